@@ -9,9 +9,13 @@ PACKAGES = yajl sqlite3 mysqlclient zlib libzstd libxxhash libutf8proc libcurl l
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 -Wvla -Wundef
+HARDENING = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection \
+	-fPIE
 BUILD = build
 ifdef SANITIZE
 BUILD = build/sanitize
+# The fortified functions of the C library would hide their calls from ASan.
+HARDENING = -fPIE
 WARNINGS += -Werror
 SANITIZERS = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
@@ -22,9 +26,9 @@ PACKAGE_LIBS := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lbz2 -pthread
 MYSQL_LIBRARY := $(shell objdump -p $$($(CC) -print-file-name=libmysqlclient.so) | sed -n 's/ *SONAME *//p')
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DMETAPIPE_VERSION='"$(VERSION)"' -Ilib -Ibuild/embed \
 	-isystem build/proto -DMYSQL_LIBRARY='"$(MYSQL_LIBRARY)"' $(PACKAGE_CFLAGS) $(CPPFLAGS)
-COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(CFLAGS) $(SANITIZERS)
 # With --as-needed a command loads only the libraries that it calls, and starts sooner.
-LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pie -Wl,-z,relro,-z,now,--as-needed
 
 LIB_SOURCES := $(sort $(shell find lib -name '*.c'))
 CMD_SOURCES := $(wildcard cmd/*.c)
@@ -120,6 +124,8 @@ format:
 
 clean:
 	rm -rf build
+
+include $(wildcard mk/*.mk)
 
 .PHONY: all unit-tests lint lint-format lint-shell lint-python lint-web lint-manual lint-layers \
 	format clean
