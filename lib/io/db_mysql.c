@@ -5,10 +5,14 @@
 #include "io/db_mysql.h"
 
 #include <errmsg.h>
+#include <errno.h>
 #include <mysql.h>
 #include <mysqld_error.h>
+#include <stdlib.h>
+#include <time.h>
 
 #include "base/library.h"
+#include "io/db_mysql_options.h"
 
 /* The library brings TLS with it, and would be a third of a short command's time on SQLite. */
 #define FUNCTIONS(X)                \
@@ -21,7 +25,6 @@
 	X(mysql_free_result)        \
 	X(mysql_init)               \
 	X(mysql_num_fields)         \
-	X(mysql_options)            \
 	X(mysql_real_connect)       \
 	X(mysql_real_escape_string) \
 	X(mysql_real_query)         \
@@ -35,7 +38,7 @@ static struct {
 } client;
 
 enum {
-	CONNECT_SECONDS = 10,
+	MYSQL_TLS_REQUIRED = 3159, /* which MariaDB's headers lack */
 	/* TiDB's codes for a conflict or a change of schema under a transaction. */
 	TIDB_SELECT_CONFLICT = 8002,
 	TIDB_COMMIT_FAILED = 8022,
@@ -46,6 +49,8 @@ enum {
 struct mysql_db {
 	struct db base;
 	MYSQL *handle;
+	unsigned read_timeout;
+	time_t waits_since;
 	struct buf sql;
 	struct mysql_rows *streaming;
 };
@@ -69,6 +74,7 @@ status_of(unsigned code, enum status otherwise)
 	case ER_COLUMNACCESS_DENIED_ERROR:
 	case ER_SPECIFIC_ACCESS_DENIED_ERROR:
 	case ER_HOST_NOT_PRIVILEGED:
+	case MYSQL_TLS_REQUIRED:
 		return E_DENIED;
 	case ER_CON_COUNT_ERROR:
 	case ER_TOO_MANY_USER_CONNECTIONS:
@@ -96,6 +102,10 @@ fail(struct mysql_db *db, enum status otherwise, struct error *e)
 	db->base.exists_already =
 	    code == ER_TABLE_EXISTS_ERROR || code == ER_DUP_KEYNAME || code == ER_DUP_FIELDNAME;
 	db->base.no_database = code == ER_BAD_DB_ERROR;
+	if ((code == CR_SERVER_LOST || code == CR_SERVER_GONE_ERROR ||
+		code == CR_SSL_CONNECTION_ERROR) &&
+	    time(NULL) - db->waits_since >= db->read_timeout)
+		return db_url_fail_silent(db->read_timeout, e);
 	return error_set(e, status_of(code, otherwise), "%s", client.mysql_error(db->handle));
 }
 
@@ -113,6 +123,8 @@ static int
 fetch(struct mysql_rows *rows, struct cell *cells, struct error *e)
 {
 	struct mysql_db *db = (struct mysql_db *)rows->base.db;
+
+	db->waits_since = time(NULL);
 	MYSQL_ROW row = client.mysql_fetch_row(rows->result);
 
 	if (!row) {
@@ -180,6 +192,7 @@ send_statement(
 		rest += len + 1;
 	}
 	buf_add_text(&db->sql, rest);
+	db->waits_since = time(NULL);
 	return client.mysql_real_query(db->handle, db->sql.data, db->sql.len)
 	    ? fail(db, otherwise, e)
 	    : 0;
@@ -258,19 +271,60 @@ close_db(struct db *base)
 
 static const struct db_driver driver = {exec, query, next, finish, close_db};
 
-static void
-set_options(MYSQL *handle, const struct db_url *url)
+/* A refusal over TLS will be the same on the next try, unlike a connection that is cut. */
+static int
+fail_to_connect(struct mysql_db *db, enum tls_mode mode, struct error *e)
 {
-	const unsigned seconds = CONNECT_SECONDS;
-	const unsigned never = 0;
-	const unsigned tcp = MYSQL_PROTOCOL_TCP;
+	bool was_cut = errno == ECONNRESET || errno == EPIPE ||
+	    strcasestr(client.mysql_error(db->handle), "unexpected eof") ||
+	    time(NULL) - db->waits_since >= DB_MYSQL_CONNECT_SECONDS;
 
-	client.mysql_options(handle, MYSQL_READ_DEFAULT_GROUP, "metapipe");
-	client.mysql_options(handle, MYSQL_OPT_CONNECT_TIMEOUT, &seconds);
-	client.mysql_options(handle, MYSQL_OPT_LOCAL_INFILE, &never);
-	/* Otherwise "localhost" would mean the default socket, whatever the port. */
-	if (url->port && !url->socket)
-		client.mysql_options(handle, MYSQL_OPT_PROTOCOL, &tcp);
+	fail(db, E_TRY_AGAIN, e);
+	if (client.mysql_errno(db->handle) != CR_SSL_CONNECTION_ERROR || was_cut)
+		return -1;
+	e->status = E_DENIED;
+	return error_hint(e, "%s",
+	    mode >= TLS_REQUIRED ? "ssl-mode and ssl-ca say what is asked of the server"
+				 : "ssl-mode=DISABLED does without TLS");
+}
+
+/*
+ * Given no authority, MariaDB's library loads all of the machine's, though it then checks none.
+ * That would make a short command four times as long, so OpenSSL is shown an empty file meanwhile.
+ * Connect before starting a thread.
+ */
+static bool
+log_in(MYSQL *handle, const struct db_mysql_settings *s)
+{
+	static const char variable[] = "SSL_CERT_FILE";
+	struct arena arena = {0};
+	const char *before = getenv(variable);
+
+	before = before ? arena_strdup(&arena, before) : NULL;
+	setenv(variable, "/dev/null", 1);
+	errno = 0;
+	bool is_in =
+	    client.mysql_real_connect(handle, s->texts[SETTING_HOST], s->texts[SETTING_USER],
+		s->texts[SETTING_PASSWORD], NULL, s->port, s->texts[SETTING_SOCKET], 0);
+
+	if (before)
+		setenv(variable, before, 1);
+	else
+		unsetenv(variable);
+	arena_free(&arena);
+	return is_in;
+}
+
+static int
+connect_to(struct mysql_db *db, const struct db_mysql_settings *s, struct error *e)
+{
+	if (db_mysql_set_options(db->handle, s, e) < 0)
+		return -1;
+	db->read_timeout = s->read_timeout;
+	db->waits_since = time(NULL);
+	if (!log_in(db->handle, s) || client.mysql_set_character_set(db->handle, "utf8mb4"))
+		return fail_to_connect(db, s->tls, e);
+	return 0;
 }
 
 struct db *
@@ -281,20 +335,37 @@ db_open_mysql(const struct db_url *url, struct error *e)
 	if (library_load(MYSQL_LIBRARY, names, &client, e) < 0)
 		return NULL;
 	struct mysql_db *db = mem_alloc(sizeof *db);
+	struct arena arena = {0};
+	struct db_mysql_settings settings;
 
 	db->base.driver = &driver;
 	db->handle = client.mysql_init(NULL);
 	if (!db->handle)
 		mem_exhausted();
-	set_options(db->handle, url);
-	if (!client.mysql_real_connect(db->handle, url->socket ? NULL : url->host, url->user,
-		url->password, NULL, url->port, url->socket, 0) ||
-	    client.mysql_set_character_set(db->handle, "utf8mb4")) {
-		fail(db, E_TRY_AGAIN, e);
+	if (db_mysql_settings_read(&arena, url, &settings, e) < 0 ||
+	    connect_to(db, &settings, e) < 0) {
 		close_db(&db->base);
-		return NULL;
+		db = NULL;
 	}
-	return &db->base;
+	arena_free(&arena);
+	return db ? &db->base : NULL;
+}
+
+/* It waits in parts, since the server is silent meanwhile. */
+int
+db_mysql_lock(struct db *db, const char *name, int64_t seconds, struct error *e)
+{
+	int64_t longest = ((struct mysql_db *)db)->read_timeout / 2;
+	int64_t taken;
+
+	do {
+		int64_t part = seconds < longest ? seconds : longest;
+
+		if (db_query_int(db, &taken, e, "SELECT GET_LOCK(%s, %jd)", name, part) < 0)
+			return -1;
+		seconds -= part;
+	} while (!taken && seconds > 0);
+	return taken != 0;
 }
 
 int
@@ -304,6 +375,7 @@ db_mysql_use(struct db *db, const char *database, struct error *e)
 
 	if (server->streaming && spool_rest(server->streaming, e) < 0)
 		return -1;
+	server->waits_since = time(NULL);
 	return client.mysql_select_db(server->handle, database) ? fail(server, E_INPUT, e) : 0;
 }
 

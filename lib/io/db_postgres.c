@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <libpq-fe.h>
 #include <poll.h>
+#include <sys/socket.h>
 
 #include "base/library.h"
 #include "base/text.h"
@@ -17,9 +18,10 @@
 	X(PQconnectPoll)             \
 	X(PQconnectStartParams)      \
 	X(PQconnectionNeedsPassword) \
+	X(PQconsumeInput)            \
 	X(PQerrorMessage)            \
-	X(PQexec)                    \
 	X(PQfinish)                  \
+	X(PQflush)                   \
 	X(PQfname)                   \
 	X(PQfreemem)                 \
 	X(PQftype)                   \
@@ -27,13 +29,16 @@
 	X(PQgetisnull)               \
 	X(PQgetlength)               \
 	X(PQgetvalue)                \
+	X(PQisBusy)                  \
 	X(PQnfields)                 \
 	X(PQresultErrorField)        \
 	X(PQresultStatus)            \
+	X(PQsendQuery)               \
 	X(PQsendQueryParams)         \
 	X(PQsetErrorVerbosity)       \
 	X(PQsetNoticeProcessor)      \
 	X(PQsetSingleRowMode)        \
+	X(PQsetnonblocking)          \
 	X(PQsocket)                  \
 	X(PQstatus)                  \
 	X(PQtransactionStatus)       \
@@ -53,6 +58,8 @@ enum {
 struct postgres_db {
 	struct db base;
 	PGconn *handle;
+	unsigned read_timeout;
+	bool fell_silent;
 	bool has_savepoint;
 	struct postgres_rows *streaming;
 };
@@ -87,15 +94,47 @@ set_first_line(struct error *e, enum status status, const char *message)
 	return error_set(e, status, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
+/*
+ * PQgetResult, but for a limited time, which libpq lacks. Past it the connection is cut, so that
+ * libpq fails, now and later, as for a lost server.
+ */
+static PGresult *
+await_result(struct postgres_db *db)
+{
+	while (client.PQisBusy(db->handle)) {
+		struct pollfd wanted = {
+		    .events = client.PQflush(db->handle) > 0 ? POLLIN | POLLOUT : POLLIN};
+
+		wanted.fd = client.PQsocket(db->handle);
+		/* To flush may also read. */
+		if (wanted.fd < 0 || !client.PQisBusy(db->handle))
+			break;
+		if (poll(&wanted, 1, (int)db->read_timeout * 1000) == 0) {
+			db->fell_silent = true;
+			shutdown(wanted.fd, SHUT_RDWR);
+		}
+		if (!client.PQconsumeInput(db->handle))
+			break;
+	}
+	return client.PQgetResult(db->handle);
+}
+
+static void
+discard_results(struct postgres_db *db)
+{
+	for (PGresult *result; (result = await_result(db));)
+		client.PQclear(result);
+}
+
 /* Takes what is left of the answer, so that the connection is ready for another statement. */
 static void
 drain(struct postgres_db *db)
 {
-	for (PGresult *result; (result = client.PQgetResult(db->handle));)
-		client.PQclear(result);
+	discard_results(db);
 	db->streaming = NULL;
-	if (db->has_savepoint && client.PQtransactionStatus(db->handle) == PQTRANS_INERROR)
-		client.PQclear(client.PQexec(db->handle, "ROLLBACK TO snapshot"));
+	if (db->has_savepoint && client.PQtransactionStatus(db->handle) == PQTRANS_INERROR &&
+	    client.PQsendQuery(db->handle, "ROLLBACK TO snapshot"))
+		discard_results(db);
 }
 
 /* Frees the result, which may be NULL. An error without a state is libpq's own: a lost server. */
@@ -105,7 +144,9 @@ fail(struct postgres_db *db, PGresult *result, enum status otherwise, struct err
 	const char *state = client.PQresultErrorField(result, PG_DIAG_SQLSTATE);
 	const char *message = client.PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
 
-	if (state && message)
+	if (db->fell_silent)
+		db_url_fail_silent(db->read_timeout, e);
+	else if (state && message)
 		error_fill(e, status_of(state, otherwise), "%s", message);
 	else
 		set_first_line(e, E_TRY_AGAIN, client.PQerrorMessage(db->handle));
@@ -118,7 +159,7 @@ fail(struct postgres_db *db, PGresult *result, enum status otherwise, struct err
 static int
 receive(struct postgres_db *db, PGresult **result, enum status otherwise, struct error *e)
 {
-	*result = client.PQgetResult(db->handle);
+	*result = await_result(db);
 	ExecStatusType status = client.PQresultStatus(*result);
 
 	if (status == PGRES_SINGLE_TUPLE)
@@ -380,6 +421,7 @@ finish_connection(PGconn *handle, struct error *e)
 		else if (ready == 0 || errno != EINTR)
 			return error_set(e, E_TRY_AGAIN, "the server does not answer");
 	}
+	client.PQsetnonblocking(handle, 1);
 	return 0;
 }
 
@@ -400,6 +442,7 @@ db_open_postgres(const struct db_url *url, struct error *e)
 	struct postgres_db *db = mem_alloc(sizeof *db);
 
 	db->base.driver = &driver;
+	db->read_timeout = url->read_timeout ? url->read_timeout : DB_DEFAULT_READ_TIMEOUT;
 	db->handle = start_connection(url);
 	client.PQsetErrorVerbosity(db->handle, PQERRORS_VERBOSE);
 	client.PQsetNoticeProcessor(db->handle, ignore_notice, NULL);

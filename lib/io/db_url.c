@@ -1,5 +1,6 @@
 #include "io/db_url.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -77,27 +78,67 @@ db_url_has_scheme(const char *text, const char *scheme)
 	return text_starts(text, "://");
 }
 
-/* `query` is at the ? or at the end. Says whether each parameter has a key and a value. */
-static bool
-parse_parameters(struct arena *arena, const char *query, struct db_url *url)
+bool
+db_url_is_key(const char *typed, const char *key)
 {
+	for (;; typed++, key++) {
+		typed += strspn(typed, "-_");
+		key += strspn(key, "-_");
+		if (tolower((unsigned char)*typed) != tolower((unsigned char)*key))
+			return false;
+		if (!*key)
+			return true;
+	}
+}
+
+int
+db_url_read_timeout(const char *value, unsigned *seconds, struct error *e)
+{
+	char *end;
+	long number = strtol(value ? value : "", &end, 10);
+
+	if (*end || number < DB_SHORTEST_READ_TIMEOUT || number > (long)DB_LONGEST_READ_TIMEOUT)
+		return error_set(e, E_USAGE, "read-timeout must be from %d to %d seconds",
+		    DB_SHORTEST_READ_TIMEOUT, DB_LONGEST_READ_TIMEOUT);
+	*seconds = (unsigned)number;
+	return 0;
+}
+
+int
+db_url_fail_silent(unsigned seconds, struct error *e)
+{
+	error_fill(e, E_TRY_AGAIN, "the server has been silent for %u seconds", seconds);
+	return error_hint(e, "if it is only slow, add ?read-timeout=SECONDS to its address");
+}
+
+/* `query` is at the ? or at the end. */
+static int
+parse_parameters(
+    struct arena *arena, const char *query, const char *scheme, struct db_url *url, struct error *e)
+{
+	const struct db_url_parameter **last = &url->parameters;
+
 	while (*query) {
 		const char *end = strchrnul(query + 1, '&');
 		const char *equals = memchr(query, '=', (size_t)(end - query));
 
 		if (!equals || equals == query + 1)
-			return false;
-		struct db_url_parameter *parameter = arena_alloc(arena, sizeof *parameter);
+			return fail("has a parameter that is not KEY=VALUE", scheme, e);
+		struct db_url_parameter *p = arena_alloc(arena, sizeof *p);
 
-		*parameter = (struct db_url_parameter){decode(arena, query + 1, equals),
-		    decode(arena, equals + 1, end), url->parameters};
-		if (text_starts(query + 1, "socket="))
-			url->socket = parameter->value;
-		else
-			url->parameters = parameter;
+		p->key = decode(arena, query + 1, equals);
+		p->value = decode(arena, equals + 1, end);
 		query = end;
+		if (text_equal(p->key, "socket")) {
+			url->socket = p->value;
+		} else if (!db_url_is_key(p->key, "read-timeout")) {
+			*last = p;
+			last = &p->next;
+		} else if (db_url_read_timeout(p->value, &url->read_timeout, e) < 0) {
+			return -1;
+		}
 	}
-	return true;
+	return 0;
 }
 
 int
@@ -116,11 +157,10 @@ db_url_parse_server(
 
 	if (*path == '/')
 		url->database = decode(arena, path + 1, query);
-	if (!parse_parameters(arena, query, url))
-		return fail("has a parameter that is not KEY=VALUE", scheme, e);
-	if (url->parameters && !text_equal(scheme, "postgres"))
-		return fail(
-		    "takes no parameter but \"socket\"; others go in an option file", scheme, e);
+	if (*query && !text_equal(scheme, "postgres") && !text_equal(scheme, "mysql"))
+		return fail("takes no parameter", scheme, e);
+	if (parse_parameters(arena, query, scheme, url, e) < 0)
+		return -1;
 	url->shown = arena_printf(arena, "%s://%s%s%.*s", scheme, url->user ? url->user : "",
 	    url->user ? "@" : "", (int)(query - place), place);
 	return 0;

@@ -1,4 +1,4 @@
-/* The address of a database: SCHEME://[USER[:PASSWORD]@]HOST[:PORT]/DATABASE[?socket=PATH]. */
+/* The address of a database: SCHEME://[USER[:PASSWORD]@]HOST[:PORT]/DATABASE[?KEY=VALUE&...]. */
 #ifndef IO_DB_URL_H
 #define IO_DB_URL_H
 
@@ -6,6 +6,11 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+
+/* Seconds for which a server may be silent in mid-statement, or take nothing that is sent. */
+#define DB_DEFAULT_READ_TIMEOUT 900
+#define DB_SHORTEST_READ_TIMEOUT 2
+#define DB_LONGEST_READ_TIMEOUT (7 * 24 * 60 * 60)
 
 struct db_url_parameter {
 	const char *key;
@@ -21,7 +26,8 @@ struct db_url {
 	unsigned port;
 	const char *database;
 	const char *socket;
-	const struct db_url_parameter *parameters; /* the others, which only PostgreSQL takes */
+	unsigned read_timeout;
+	const struct db_url_parameter *parameters; /* the others, in their order */
 	const char *shown; /* the address without its password, for messages */
 };
 
@@ -33,5 +39,12 @@ int db_url_parse(
 /* The same, but the database may be left out. */
 int db_url_parse_server(
     struct arena *arena, const char *text, const char *scheme, struct db_url *url, struct error *e);
+
+/* Whether two keys are the same but for case, - and _: `ssl-mode` is JDBC's `sslMode`. */
+bool db_url_is_key(const char *typed, const char *key);
+/* Reads the value of `read-timeout`, which may be NULL. */
+int db_url_read_timeout(const char *value, unsigned *seconds, struct error *e);
+/* Fills e for a server that has passed that time. Gives -1. */
+int db_url_fail_silent(unsigned seconds, struct error *e);
 
 #endif

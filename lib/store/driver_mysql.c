@@ -61,10 +61,9 @@ connect_server(struct store *s, const char *address, bool create, struct error *
 static int
 lock(struct store *s, struct error *e)
 {
-	int64_t taken;
+	int taken = db_mysql_lock(s->db, s->lock_name, s->wait, e);
 
-	if (db_query_int(
-		s->db, &taken, e, "SELECT GET_LOCK(%s, %jd)", s->lock_name, (intmax_t)s->wait) < 0)
+	if (taken < 0)
 		return -1;
 	return taken ? 0 : error_set(e, E_TRY_AGAIN, "database is locked");
 }

@@ -240,7 +240,7 @@ a_bad_address_is_refused_without_its_password(void)
 	    {"mysql://u:hunter2/d", "host or port"},
 	    {"mysql://u:hunter2@[::1/d", "host or port"},
 	    {"mysql://u:hunter2@h/", "no database"},
-	    {"mysql://h/d?password=hunter2", "no parameter"},
+	    {"mysql://h/d?hunter2", "KEY=VALUE"},
 	};
 	struct db_url url;
 
