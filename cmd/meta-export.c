@@ -1,3 +1,4 @@
+#include "base/progress.h"
 #include "base/text.h"
 #include "lake/export_ddl.h"
 #include "model/urn_list.h"
@@ -28,6 +29,7 @@ run(struct job *job, char *const *names, struct error *e)
 	    urn_list_read(&job->settings.arena, names, &job->urns, e) < 0 ||
 	    catalog_open(c, &job->settings, STORE_READ, e) < 0)
 		return -1;
+	progress_stage("exporting", PROGRESS_LINES_WRITTEN);
 	if (text_equal(job->form, "ddl"))
 		return export_ddl(c, names[0] ? &job->urns : NULL, &job->ddl, &job->out, e);
 	if (text_equal(job->form, "openlineage"))

@@ -1,3 +1,4 @@
+#include "base/progress.h"
 #include "check/index.h"
 #include "graph/hugegraph.h"
 #include "graph/index.h"
@@ -90,6 +91,8 @@ reindex(struct job *job, enum index_kind index, bool full, struct error *e)
 	const struct hugegraph_options graph = {
 	    server->url, full, server->timeout, server->retries};
 
+	progress_stage(
+	    index == INDEX_SEARCH ? "indexing words" : "indexing the graph", PROGRESS_ROWS_READ);
 	if (index == INDEX_SEARCH)
 		return server->url ? reindex_remote(job, full, e)
 				   : reindex_search(&job->catalog, full, &job->out, e);

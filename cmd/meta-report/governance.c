@@ -1,4 +1,5 @@
 /* The reports that name what to fix. They share most of their options. */
+#include "base/progress.h"
 #include "base/text.h"
 #include "check/finding.h"
 #include "model/when.h"
@@ -167,6 +168,7 @@ run(struct request *r, char **argv, const struct opt *own, const char *usage)
 	struct error e;
 
 	parse_arguments(r, argv, own, usage);
+	progress_stage("making the report", PROGRESS_ROWS_READ);
 	int result = settings_load(&r->settings, &e);
 
 	if (result == 0)

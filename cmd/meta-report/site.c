@@ -1,5 +1,6 @@
 #include "site/site.h"
 
+#include "base/progress.h"
 #include "io/json_write.h"
 #include "io/output.h"
 #include "subcommands.h"
@@ -49,6 +50,7 @@ run(struct job *job, struct error *e)
 {
 	struct site_summary summary;
 
+	progress_stage("writing the site", PROGRESS_ROWS_READ);
 	job->request.catalog = &job->catalog;
 	job->request.second_catalog = &job->second_catalog;
 	job->request.thesaurus = &job->thesaurus;

@@ -7,6 +7,7 @@
 
 #include "base/keyset.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "base/timestamp.h"
 #include "io/db_url.h"
 
@@ -67,6 +68,7 @@ turn_take(int file, long seconds, struct error *e)
 	const struct timespec pause = {.tv_nsec = 100000000};
 	int64_t began = timestamp_now();
 
+	progress_wait("another run");
 	while (flock(file, LOCK_EX | LOCK_NB) < 0) {
 		if (errno != EWOULDBLOCK)
 			return error_set(e, E_WRITE, "cannot take the lock: %s", strerror(errno));

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/buf.h"
+#include "base/progress.h"
 #include "base/secret.h"
 #include "base/text.h"
 
@@ -68,6 +69,7 @@ notice(const char *format, ...)
 	va_end(args);
 	secret_mask(&masked, line, strlen(line));
 	text_add_printable(&printable, buf_text(&masked));
+	progress_make_way(fileno(stderr));
 	/* Commands in one pipe share standard error, so a line goes out in one write. */
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, buf_text(&printable));
 	buf_free(&masked);

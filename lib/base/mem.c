@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/progress.h"
 
 void
 mem_exhausted(void)
 {
+	progress_stop();
 	errx(E_TRY_AGAIN, "out of memory");
 }
 

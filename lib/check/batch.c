@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "access/grant_record.h"
+#include "base/progress.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "check/finding.h"
@@ -369,6 +370,7 @@ run_filter(struct filter *f, const struct settings *settings, struct error *e)
 	struct batch_check *c = &f->check;
 	int found;
 
+	progress_stage("checking", PROGRESS_LINES_READ);
 	if (catalog_open(&c->catalog, settings, STORE_READ_OR_EMPTY, e) < 0 ||
 	    coverage_read(&c->coverage, &c->catalog.store, e) < 0)
 		return -1;

@@ -1,6 +1,7 @@
 /* Targets are judged a page at a time, so only the edges into one page are ever in memory. */
 #include "check/lineage.h"
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "check/lineage_report.h"
 #include "check/parses.h"
@@ -324,6 +325,7 @@ run_survey(
     struct survey *s, const struct settings *settings, struct targets *named, struct error *e)
 {
 	lineage_report_begin(&s->report);
+	progress_stage("checking", PROGRESS_ROWS_READ);
 	if (catalog_open(&s->catalog, settings, STORE_READ, e) < 0 ||
 	    targets_resolve(named, &s->catalog, &s->options->names, e) < 0)
 		return -1;

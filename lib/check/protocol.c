@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "check/finding.h"
@@ -468,6 +469,7 @@ check_protocol(const struct pull_request *request, struct output *out, struct er
 		return error_set(e, E_USAGE,
 		    "\"%s\" is of the kind \"%s\": only http and exec speak the protocol",
 		    request->source, request->connector->kind);
+	progress_stage("checking", PROGRESS_ROWS_READ);
 	findings_begin(&c.batch);
 	c.client = client_open(request, e);
 	if (!c.client)

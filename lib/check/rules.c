@@ -1,5 +1,6 @@
 #include "check/rules.h"
 
+#include "base/progress.h"
 #include "check/finding.h"
 #include "graph/shortcut.h"
 #include "io/json_write.h"
@@ -261,6 +262,7 @@ check_rules(struct rules_check *r, struct catalog *c, struct output *out, struct
 	int result = path_parse(&r->book.arena, "owner", OF_ENTITIES, &k.owner, e);
 
 	shortcut_offer(&shortcut, c);
+	progress_stage("checking", PROGRESS_ROWS_READ);
 	findings_begin(&k.batch);
 	for (size_t i = 0; result == 0 && i < r->book.rules.count; i++)
 		result = apply_rule(&k, &r->book.rules.items[i], e);

@@ -1,5 +1,6 @@
 #include "check/store_steps.h"
 
+#include "base/progress.h"
 #include "base/timestamp.h"
 #include "check/finding.h"
 #include "io/json_write.h"
@@ -114,6 +115,7 @@ check_store(const struct settings *settings, const struct store_check_options *o
 {
 	struct store_check c = {.options = options, .batch.out = out};
 
+	progress_stage("checking", PROGRESS_ROWS_READ);
 	findings_begin(&c.batch);
 	int result = run_checks(&c, settings, e);
 

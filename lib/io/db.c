@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <strings.h>
 
+#include "base/progress.h"
+
 static void
 add_text(struct statement *s, const char *text)
 {
@@ -128,6 +130,7 @@ db_query_int(struct db *db, int64_t *value, struct error *e, const char *format,
 int
 db_next(struct db_rows *rows, struct error *e)
 {
+	progress_count(PROGRESS_ROWS_READ);
 	return rows->db->driver->next(rows, e);
 }
 

@@ -1,5 +1,6 @@
 #include "io/input.h"
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "io/stream.h"
 
@@ -94,6 +95,7 @@ input_next(struct input *in, struct error *e)
 			return 0;
 		}
 		take_line(in);
+		progress_count(PROGRESS_LINES_READ);
 	} while (strspn(in->line, " \t") == in->len);
 	if (in->allows_nul || strlen(in->line) == in->len)
 		return 1;

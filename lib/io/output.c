@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/progress.h"
 #include "io/json_write.h"
 
 enum {
@@ -27,9 +28,11 @@ write_fully(int fd, const char *bytes, size_t len)
 void
 output_flush(struct output *out)
 {
+	int fd = out->is_stderr ? STDERR_FILENO : STDOUT_FILENO;
+
+	progress_make_way(fd);
 	if (!out->failure)
-		out->failure = write_fully(
-		    out->is_stderr ? STDERR_FILENO : STDOUT_FILENO, out->text.data, out->text.len);
+		out->failure = write_fully(fd, out->text.data, out->text.len);
 	buf_clear(&out->text);
 	if (out->failure == EPIPE) {
 		/* The MySQL client ignores the signal that would have ended us quietly. */
@@ -46,6 +49,7 @@ output_end_line(struct output *out)
 		buf_clear(&out->text);
 		return;
 	}
+	progress_count(PROGRESS_LINES_WRITTEN);
 	buf_add_char(&out->text, '\n');
 	if (out->text.len >= FLUSH_SIZE)
 		output_flush(out);

@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include "base/mem.h"
+#include "base/progress.h"
 #include "base/text.h"
 
 enum {
@@ -111,6 +112,7 @@ stream_open(const char *path, struct error *e)
 	}
 	struct stream *s = mem_alloc(sizeof *s);
 
+	progress_note_input(fd);
 	s->source = read_file;
 	s->context = s;
 	s->fd = fd;

@@ -1,5 +1,6 @@
 #include "lineage/explain.h"
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "io/input.h"
 #include "io/json_write.h"
@@ -135,6 +136,7 @@ explain_file(struct explainer *x, const char *path, struct error *e)
 {
 	struct input in;
 
+	progress_offer_stage("parsing", PROGRESS_LINES_READ);
 	if (!x->tracer)
 		x->tracer = sql_tracer_new();
 	int result = input_open(&in, path, e) < 0 ? -1 : answer_input(x, &in, path, e);

@@ -1,4 +1,5 @@
 /* The filter's second pass: copies each record, and follows SQL with its lineage. */
+#include "base/progress.h"
 #include "base/text.h"
 #include "io/json_write.h"
 #include "lineage/parse.h"
@@ -98,6 +99,7 @@ copy_line(struct copying *c, enum line_role role, struct cell line, struct error
 		notice("warning: a scope outside a batch deletes nothing, and is left out");
 		return 0;
 	}
+	progress_share(c->lines.position, spool_position(c->lines.spool));
 	batch_put_line(&c->run->batch, line.text);
 	if (role != LINE_SQL && role != LINE_SQL_SCOPE)
 		return 0;
@@ -142,11 +144,13 @@ parse_filter(
 	struct survey survey = {.run = &run};
 	int result = parse_open(&run, settings, STORE_READ_OR_EMPTY, out, e);
 
+	progress_stage("reading", PROGRESS_LINES_READ);
 	if (result == 0)
 		result = survey_read(&survey, paths, e);
 	/* So meta-load can log whose pull has failed. */
 	if (result < 0 && survey.stretches.count)
 		run.batch.source = survey.stretches.items[survey.stretches.count - 1]->source;
+	progress_stage("parsing", PROGRESS_TIME);
 	VEC_EACH(stretch, &survey.stretches)
 		if (result == 0)
 			result = copy_stretch(&survey, *stretch, e);

@@ -1,6 +1,7 @@
 /* Finds the stored SQL whose parse is stale, and the parses whose SQL is gone. */
 #include <inttypes.h>
 
+#include "base/progress.h"
 #include "io/json_write.h"
 #include "lineage/parse.h"
 #include "lineage/parse_builder.h"
@@ -170,6 +171,7 @@ parse_stale(const struct settings *settings, struct output *out, struct error *e
 	struct stamps stamps = {0};
 	int result = 0;
 
+	progress_stage("parsing stale SQL", PROGRESS_ROWS_READ);
 	if (parse_open(&run, settings, STORE_READ, out, e) < 0 ||
 	    store_need_whole(&run.catalog.store, "look for stale SQL", e) < 0 ||
 	    stamps_read(&stamps, &run.catalog.store, e) < 0 || sweep_all(&run, &stamps, e) < 0)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/progress.h"
 #include "base/secret.h"
 #include "io/json_write.h"
 #include "store/loads.h"
@@ -107,6 +108,7 @@ pull_run(const struct pull_request *request, struct output *out, struct error *e
 			return -1;
 		batch.base = base;
 	}
+	progress_stage("pulling", PROGRESS_LINES_WRITTEN);
 	batch_begin(&batch, pull_mode_name(request->mode));
 	if (out->failure)
 		return 0; /* output_close reports it; the source is spared the work */

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/path.h"
+#include "base/progress.h"
 #include "io/db_sqlite.h"
 #include "store/access.h"
 #include "store/driver.h"
@@ -209,7 +210,11 @@ prepare_to_write(struct store *s, struct error *e)
 static int
 lock(struct store *s, struct error *e)
 {
-	if (s->driver->lock(s, e) < 0) {
+	progress_wait("the store's lock");
+	int result = s->driver->lock(s, e);
+
+	progress_wait(NULL);
+	if (result < 0) {
 		if (e->status == E_TRY_AGAIN)
 			error_add_hint(
 			    e, "another load may be running; --wait sets how long to wait");
@@ -289,6 +294,7 @@ store_open(struct store *s, const struct settings *settings, enum store_mode mod
 {
 	struct head head = {0};
 
+	progress_offer_stage("working", PROGRESS_ROWS_READ);
 	s->tenant = settings->tenant;
 	s->as = settings->as;
 	if (mode != STORE_WRITE && mode != STORE_AMEND)

@@ -1,5 +1,6 @@
 #include "sync/apply.h"
 
+#include "base/progress.h"
 #include "sync/merge.h"
 #include "sync/plan_steps.h"
 
@@ -16,11 +17,13 @@ write_facts(struct plan *p, struct revision *revision, uint64_t *changes, struct
 	struct plan_reader r = {.plan = p};
 	int found;
 
+	progress_stage("writing the store", PROGRESS_TIME);
 	while ((found = plan_next_write(&r, e)) > 0) {
 		if (r.entry->old_row)
 			revision_close_row(revision, (enum revision_table)fact_table_of(&r.fact),
 			    r.entry->old_row);
 		note_change(p, changes, r.fact.writer, r.fact.digest.hash);
+		progress_share(r.ordinal, p->entries.count);
 		if ((found = revision_add_fact(revision, &r.fact, &r.ends, e)) < 0)
 			break;
 	}

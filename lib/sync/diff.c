@@ -1,6 +1,7 @@
 #include "sync/diff.h"
 
 #include "access/grant_record.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "io/json_write.h"
 #include "model/batch.h"
@@ -258,6 +259,7 @@ diff_unit(struct diff *d, struct unit *unit, const struct stamps *base, struct e
 	const struct counts *counts = &p.plan.counts;
 	int result = plan_make(&p.plan, unit, d->store, d->registry, e);
 
+	progress_stage("writing the differences", PROGRESS_LINES_WRITTEN);
 	if (result == 0)
 		result = load_grants_compare(d->store, unit, &p.regranted, e) < 0
 		    ? -1

@@ -1,6 +1,7 @@
 #include "sync/intake.h"
 
 #include "access/grant_record.h"
+#include "base/progress.h"
 #include "model/loadable.h"
 #include "store/sources.h"
 
@@ -302,6 +303,7 @@ intake_read(struct intake *in, char *const *paths, const struct registry *regist
 	    .in = in, .registry = registry, .records = {.paths = paths, .shown = in->shown}};
 	int found;
 
+	progress_stage("reading", PROGRESS_LINES_READ);
 	while ((found = record_next(&r.records, e)) > 0) {
 		if (take_record(&r, e) < 0) {
 			found = e->status == E_INPUT ? input_fail(&r.records.input, e) : -1;

@@ -1,5 +1,6 @@
 #include "sync/plan.h"
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "sync/permit.h"
 #include "sync/plan_steps.h"
@@ -301,6 +302,7 @@ int
 plan_make(struct plan *p, struct unit *unit, struct store *store, const struct registry *registry,
     struct error *e)
 {
+	progress_stage("comparing with the store", PROGRESS_ROWS_READ);
 	*p = (struct plan){.unit = unit,
 	    .entities = {.store = store, .sees_all = true},
 	    .coverage.sees_all = true};

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "io/json_write.h"
 #include "io/kafka.h"
@@ -413,6 +414,7 @@ drain_run(struct settings *settings, const struct pull_arguments *arguments, str
 	int result = prepare(&d, settings, arguments, e);
 
 	if (result == 0) {
+		progress_stage("pulling events", PROGRESS_LINES_WRITTEN);
 		batch_begin(&d.batch, MODE_EVENTS);
 		result = pull_end(&d.request, &d.batch, put_records(&d, e), e);
 	}
