@@ -377,7 +377,8 @@ run_filter(struct filter *f, const struct settings *settings, struct error *e)
 	while ((found = record_next(&f->records, e)) > 0)
 		if (take_record(f, e) < 0)
 			return -1;
-	if (found < 0 && e->status == E_INPUT && f->records.input.line_number)
+	if (found < 0 && e->status == E_INPUT && f->records.input.line_number &&
+	    !f->records.is_history)
 		report_here(f, (struct name){0}, "not_whole", e);
 	if (found < 0 || close_unit(f, e) < 0)
 		return -1;

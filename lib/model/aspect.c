@@ -84,11 +84,11 @@ check_field(
 	return 0;
 }
 
-int
-aspect_check(
-    struct arena *arena, const char *aspect, struct json *value, const char *zone, struct error *e)
+static int
+check_value(struct arena *arena, const char *aspect, const struct json *definition,
+    struct json *value, const char *zone, struct error *e)
 {
-	const struct json *fields = json_get(dictionary_aspect(aspect), "fields");
+	const struct json *fields = json_get(definition, "fields");
 
 	if (expect(value, JSON_OBJECT, e) < 0)
 		return error_wrap(e, "\"value\"");
@@ -100,4 +100,17 @@ aspect_check(
 			return error_wrap(e, "\"%s.%s\"", aspect, field->key);
 	}
 	return 0;
+}
+
+int
+aspect_check(
+    struct arena *arena, const char *aspect, struct json *value, const char *zone, struct error *e)
+{
+	return check_value(arena, aspect, dictionary_aspect(aspect), value, zone, e);
+}
+
+int
+aspect_check_built_in(struct arena *arena, const char *aspect, struct json *value, struct error *e)
+{
+	return check_value(arena, aspect, dictionary_built_in_aspect(aspect), value, NULL, e);
 }

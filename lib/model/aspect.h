@@ -9,5 +9,8 @@
  */
 int aspect_check(
     struct arena *arena, const char *aspect, struct json *value, const char *zone, struct error *e);
+/* For a value of the past, which the user's additions to the dictionary may be newer than. */
+int aspect_check_built_in(
+    struct arena *arena, const char *aspect, struct json *value, struct error *e);
 
 #endif

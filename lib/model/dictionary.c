@@ -202,6 +202,17 @@ dictionary_aspect(const char *name)
 }
 
 const struct json *
+dictionary_built_in_aspect(const char *name)
+{
+	static const struct json *plain;
+	struct error ignored; /* dictionary_load has parsed the same text */
+
+	if (!plain)
+		plain = json_parse(&arena, built_in, sizeof built_in, &ignored);
+	return json_get(json_get(plain, "aspects"), name);
+}
+
+const struct json *
 dictionary_section(const char *section)
 {
 	return json_get(dictionary, section);

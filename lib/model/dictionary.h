@@ -27,6 +27,8 @@ int dictionary_load(const char *path, struct error *e);
 const struct entity_type *dictionary_type(const char *name, size_t len);
 const struct json *dictionary_relation(const char *name);
 const struct json *dictionary_aspect(const char *name);
+/* The same without the user's additions. */
+const struct json *dictionary_built_in_aspect(const char *name);
 /* The object of all types, relations or aspects. */
 const struct json *dictionary_section(const char *section);
 /* The types in turn, from index 0; NULL after the last. */

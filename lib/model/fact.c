@@ -131,11 +131,19 @@ remove_known(struct json *record, const char *const *keys)
 		json_remove(record, *keys);
 }
 
+void
+fact_take_extra(struct arena *arena, struct json *fields, struct fact *fact)
+{
+	static const char *const keys[] = {"urn", "aspect", "value", NULL};
+
+	remove_known(fields, keys);
+	fact->extra = fields->len ? spell(arena, fields) : NULL;
+}
+
 static int
 parse_aspect(struct arena *arena, struct json *record, const struct registry *registry,
     struct fact *fact, struct error *e)
 {
-	static const char *const keys[] = {"urn", "aspect", "value", NULL};
 	struct json *value = json_get(record, "value");
 
 	if (name_parse_member(arena, record, "urn", &fact->subject, e) < 0 ||
@@ -143,8 +151,7 @@ parse_aspect(struct arena *arena, struct json *record, const struct registry *re
 		return -1;
 	if (!fact->label)
 		return error_set(e, E_INPUT, "\"aspect\" is missing");
-	remove_known(record, keys);
-	fact->extra = record->len ? spell(arena, record) : NULL;
+	fact_take_extra(arena, record, fact);
 	if (fact->op == OP_DELETE)
 		return 0;
 	if (!value)
@@ -206,10 +213,20 @@ parse_details(struct json *record, struct fact *fact, struct error *e)
 	return 0;
 }
 
+int
+fact_take_value(struct arena *arena, struct json *value, struct fact *fact, struct error *e)
+{
+	static const char *const keys[] = {"type", "src", "dst", "builder", "origin", NULL};
+
+	if (!fact_is_relation(fact))
+		return set_value(arena, value, fact, e);
+	remove_known(value, keys);
+	return parse_details(value, fact, e) < 0 ? -1 : set_value(arena, value, fact, e);
+}
+
 static int
 parse_relation(struct arena *arena, struct json *record, struct fact *fact, struct error *e)
 {
-	static const char *const keys[] = {"type", "src", "dst", "builder", "origin", NULL};
 	const char *origin;
 
 	if (record_need_text(record, "type", &fact->label, e) < 0)
@@ -222,10 +239,7 @@ parse_relation(struct arena *arena, struct json *record, struct fact *fact, stru
 	    record_text(record, "origin", &origin, e) < 0 ||
 	    origin_parse(origin ? origin : "manual", &fact->origin, e) < 0)
 		return -1;
-	remove_known(record, keys);
-	if (fact->op == OP_DELETE)
-		return 0;
-	return parse_details(record, fact, e) < 0 ? -1 : set_value(arena, record, fact, e);
+	return fact->op == OP_DELETE ? 0 : fact_take_value(arena, record, fact, e);
 }
 
 int

@@ -83,6 +83,10 @@ uint64_t fact_identity_of(struct arena *arena, const char *writer, const char *t
 /* Checks the record of an aspect or a relation, and takes it apart. `source` is its batch's. */
 int fact_parse(struct arena *arena, struct json *record, const char *source,
     const struct registry *registry, struct fact *fact, struct error *e);
+/* Sets the value and the digest of a fact that has its origin, from a normalized object. */
+int fact_take_value(struct arena *arena, struct json *value, struct fact *fact, struct error *e);
+/* Sets an aspect's `extra`, likewise. */
+void fact_take_extra(struct arena *arena, struct json *fields, struct fact *fact);
 /* Opens a record and writes the fact in it, leaving it open for more fields. */
 void fact_open_record(struct buf *out, const struct fact *fact);
 /*

@@ -47,6 +47,7 @@ static int
 begin_batch(struct record_reader *r, struct error *e)
 {
 	const struct json *format = json_get(r->record, "format");
+	const char *mode = json_get_text(r->record, "mode");
 	double version = json_number(format, 0);
 
 	if (r->in_batch)
@@ -57,6 +58,14 @@ begin_batch(struct record_reader *r, struct error *e)
 		    RECORD_FORMAT);
 	if (format && version != RECORD_FORMAT)
 		return error_set(e, E_INPUT, "\"format\" must be the number %d", RECORD_FORMAT);
+	r->is_history = mode && text_equal(mode, MODE_HISTORY);
+	if (r->is_history && !r->allow_history) {
+		error_fill(
+		    e, E_INPUT, "the batch is a store's history, which only meta-load takes");
+		return error_hint(e,
+		    "\"meta-load --dry-run --store NEW\" checks one; "
+		    "meta-export without --history gives plain facts");
+	}
 	r->in_batch = true;
 	r->begin_line = r->input.line_number;
 	r->count = 0;

@@ -6,6 +6,8 @@
 #include "io/input.h"
 
 #define RECORD_FORMAT 1
+/* The mode of a batch that holds a whole store, with its past. */
+#define MODE_HISTORY "history"
 
 enum record_kind {
 	RECORD_BEGIN,
@@ -27,6 +29,7 @@ struct record_reader {
 	const char *shown;  /* in messages, in place of the path; or NULL */
 	bool allow_bare;
 	bool allow_miscount;
+	bool allow_history;
 
 	/* The current record, valid until the next. */
 	enum record_kind kind;
@@ -34,6 +37,7 @@ struct record_reader {
 	struct arena arena;
 	struct input input;
 	bool in_batch;
+	bool is_history;   /* the last `begin` has MODE_HISTORY */
 	int64_t count;     /* of the batch's records so far */
 	bool is_misframed; /* the failure was for want of a `begin` or an `end` */
 

@@ -84,7 +84,7 @@ static const struct table grants = {"mp_grant",
 static const struct table meta = {"mp_meta",
     {{"id", COLUMN_KEY}, {"format", COLUMN_INT}, {"revision", COLUMN_INT},
 	{"last_row", COLUMN_INT}, {"pending", COLUMN_INT}, {"horizon", COLUMN_INT},
-	{"has_twins", COLUMN_INT}, {"checks_grants", COLUMN_INT}},
+	{"has_twins", COLUMN_INT}, {"checks_grants", COLUMN_INT}, {"restored", COLUMN_INT}},
     {{0}}};
 /* clang-format on */
 
@@ -133,7 +133,7 @@ create_format_1(struct store *s, struct error *e)
 	if (create_table(s, &failures, e) < 0 || create_table(s, &grants, e) < 0 ||
 	    create_table(s, &meta, e) < 0)
 		return -1;
-	if (db_exec(s->db, e, "REPLACE INTO mp_meta VALUES (1, 0, 0, 0, 0, 0, 0, 0)") < 0)
+	if (db_exec(s->db, e, "REPLACE INTO mp_meta VALUES (1, 0, 0, 0, 0, 0, 0, 0, 0)") < 0)
 		return store_fail(s, e);
 	return 0;
 }

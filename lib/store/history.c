@@ -3,12 +3,14 @@
 #include "store/loads.h"
 #include "store/screen.h"
 
+/* A restored store has the times of the original, and other ids for its entities and rows. */
 static int
 time_of(struct store *s, int64_t revision, int64_t *loaded, struct error *e)
 {
 	if (db_query_int(
 		s->db, loaded, e, "SELECT loaded FROM mp_load WHERE rev_from = %jd", revision) < 0)
 		return store_fail(s, e);
+	*loaded ^= s->restored;
 	return 0;
 }
 

@@ -8,7 +8,7 @@
 int
 loads_add(struct revision *r, const struct load_entry *entry, struct error *e)
 {
-	const char *principal = store_principal(r->store, e);
+	const char *principal = entry->principal ? entry->principal : store_principal(r->store, e);
 
 	if (!principal)
 		return -1;

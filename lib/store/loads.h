@@ -23,14 +23,14 @@ struct load_entry {
 	int64_t loaded;
 	int64_t duration;
 	const char *outcome;
-	const char *counts; /* a JSON object */
-	const char *offset; /* a JSON value */
-	int64_t undoes;     /* an undo has the source and mode of the load that it takes back */
+	const char *counts;    /* a JSON object */
+	const char *offset;    /* a JSON value */
+	int64_t undoes;        /* an undo has the source and mode of the load that it takes back */
+	const char *principal; /* NULL for the store's user */
 
 	/* These are only read. */
 	int64_t row; /* the last that its revision wrote */
 	int64_t undone_by;
-	const char *principal;
 	enum status status; /* of a failure, which has no revision */
 	const char *message;
 };

@@ -15,7 +15,7 @@ static const char *const table_names[REVISION_TABLES] = {
 int
 revision_begin(struct revision *r, struct store *store, struct error *e)
 {
-	*r = (struct revision){.store = store};
+	*r = (struct revision){.store = store, .until = REVISION_OPEN};
 	store->revision++;
 	if (db_exec(store->db, e, "UPDATE mp_meta SET pending = 1") < 0)
 		return store_fail(store, e);
@@ -32,8 +32,8 @@ revision_start_row(struct revision *r, enum revision_table table)
 	else
 		buf_printf(&pending->insert.sql, "INSERT%s INTO %s VALUES ",
 		    r->store->driver->on_conflict, table_names[table]);
-	statement_add(&pending->insert, "(%jd,%jd,%jd", ++r->store->last_row, r->store->revision,
-	    REVISION_OPEN);
+	statement_add(
+	    &pending->insert, "(%jd,%jd,%jd", ++r->store->last_row, r->store->revision, r->until);
 	return &pending->insert;
 }
 

@@ -17,6 +17,7 @@ enum revision_table {
 
 struct revision {
 	struct store *store;
+	int64_t until; /* the `rev_to` of new rows, which only a restore changes */
 	struct pending_rows {
 		struct statement insert;
 		size_t count;

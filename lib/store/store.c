@@ -163,6 +163,7 @@ read_meta_row(struct store *s, struct head *head, struct error *e)
 		s->has_twins = named_int(rows, "has_twins") != 0;
 		s->checks_grants = named_int(rows, "checks_grants") != 0;
 		s->last_row = named_int(rows, "last_row");
+		s->restored = named_int(rows, "restored");
 	}
 	db_finish(rows);
 	return found < 0 ? store_fail(s, e) : 0;

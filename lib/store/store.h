@@ -34,6 +34,7 @@ struct store {
 	int64_t revision;
 	int64_t horizon;  /* history is pruned: no revision before this one can be read */
 	int64_t last_row; /* all tables draw the ids of their rows from one sequence */
+	int64_t restored; /* a hash of the history that it was made from, or 0 */
 
 	/* store/access.h tells of these. */
 	const char *tenant;    /* or NULL */
