@@ -5,6 +5,7 @@
 #include "query/export.h"
 #include "query/export_datahub.h"
 #include "query/export_openlineage.h"
+#include "sync/history_export.h"
 
 static const char usage[] =
     "meta-export [OPTION...] [records | openlineage | datahub | ddl [URN...]]\n"
@@ -14,6 +15,7 @@ struct job {
 	struct settings settings;
 	const char *form;
 	bool with_dormant;
+	bool with_history;
 	struct ddl_options ddl;
 	strings urns;
 	struct catalog catalog;
@@ -30,6 +32,8 @@ run(struct job *job, char *const *names, struct error *e)
 	    catalog_open(c, &job->settings, STORE_READ, e) < 0)
 		return -1;
 	progress_stage("exporting", PROGRESS_LINES_WRITTEN);
+	if (job->with_history)
+		return history_export(&c->store, &job->out, e);
 	if (text_equal(job->form, "ddl"))
 		return export_ddl(c, names[0] ? &job->urns : NULL, &job->ddl, &job->out, e);
 	if (text_equal(job->form, "openlineage"))
@@ -47,8 +51,8 @@ check_arguments(struct job *job, const char *dialect, char *const *names)
 	bool is_ddl = text_equal(job->form, "ddl");
 
 	opt_choose("form", job->form, forms);
-	if (job->with_dormant && !text_equal(job->form, "records"))
-		opt_fail("--dormant goes only with the form \"records\"");
+	if ((job->with_dormant || job->with_history) && !text_equal(job->form, "records"))
+		opt_fail("--dormant and --history go only with the form \"records\"");
 	if (!is_ddl && (dialect || job->ddl.relocations.count))
 		opt_fail("--dialect and --relocate go only with the form \"ddl\"");
 	if (!is_ddl && names[0])
@@ -67,6 +71,7 @@ main(int argc, char *argv[])
 	const char *dialect = NULL;
 	const struct opt opts[] = {
 	    OPT_FLAG("dormant", &job.with_dormant, "also write the facts about deleted entities"),
+	    OPT_FLAG("history", &job.with_history, "write the whole store with its past: a backup"),
 	    OPT_TEXT("dialect", "ENGINE", &dialect, "of ddl: spark (the default) or hive"),
 	    OPT_LIST(
 		"relocate", "OLD=NEW", &job.ddl.relocations, "of ddl: replace a location's start"),

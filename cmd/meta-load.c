@@ -1,9 +1,9 @@
 #include "sync/guard.h"
-#include "sync/load.h"
+#include "sync/history_load.h"
 
 static const char usage[] =
     "meta-load [OPTION...] [FILE...]\n"
-    "Applies a pull, a diff or plain records to the store, and prints a summary.";
+    "Applies a pull, a diff, plain records or a history to the store, and prints a summary.";
 
 /* A pull that fails leaves a batch with no end, which is all that the store hears of it. */
 static void
@@ -21,7 +21,8 @@ note_bad_input(struct load *load, const struct settings *settings, const struct 
 static int
 run(struct load *load, const struct settings *settings, char *const *paths, struct error *e)
 {
-	struct intake in = {0};
+	struct history_intake history = {0};
+	struct intake in = {.history = &history};
 	int result = intake_read(&in, paths, load->registry, e);
 
 	if (result < 0)
@@ -30,7 +31,8 @@ run(struct load *load, const struct settings *settings, char *const *paths, stru
 		result = store_open(
 		    load->store, settings, load->dry_run ? STORE_READ_OR_EMPTY : STORE_WRITE, e);
 	if (result == 0)
-		result = load_all(load, &in, e);
+		result = history.unit ? history_load(load, &history, e) : load_all(load, &in, e);
+	history_intake_free(&history);
 	intake_free(&in);
 	if (result == 0 && (load->counts.problems || load->counts.held))
 		return E_PARTIAL;

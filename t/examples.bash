@@ -5,6 +5,7 @@
 load "$ROOT/t/fixtures/hms/load"
 
 EXAMPLE_METASTORE=mysql://etl@db1/hive
+EXAMPLE_STORE=mysql://etl@db1/catalog
 
 # Prints the lines of the literal blocks, unescaped, with .Ed after each block.
 example_lines() {
@@ -60,11 +61,13 @@ fits() {
 # run_example COMMAND ANSWER
 # A command may fail, as in showing a refusal, but then it must have something to show.
 run_example() {
-	local command=$1 answer=$2 status=0 got scratch=$BATS_TEST_TMPDIR/example
-	if [[ ${command//"$EXAMPLE_METASTORE"/} == *mysql://* ]]; then
-		echo "\$ $command"$'\n'"names a server other than $EXAMPLE_METASTORE" >&2
+	local command=$1 answer=$2 status=0 others got scratch=$BATS_TEST_TMPDIR/example
+	others=${command//"$EXAMPLE_METASTORE"/}
+	if [[ ${others//"$EXAMPLE_STORE"/} == *mysql://* ]]; then
+		echo "\$ $command"$'\n'"names a server other than $EXAMPLE_METASTORE or $EXAMPLE_STORE" >&2
 		return 1
 	fi
+	command=${command//"$EXAMPLE_STORE"/$server_store}
 	eval "${command//"$EXAMPLE_METASTORE"/$metastore}" </dev/null >"$scratch.out" 2>"$scratch.err" || status=$?
 	got=$(<"$scratch.out")
 	got=${got//"$metastore"/$EXAMPLE_METASTORE}
@@ -78,12 +81,15 @@ run_example() {
 # run_examples PAGE
 # They share one shell, which like a user's has no pipefail.
 run_examples() (
-	local commands answers i failed=0 metastore=$EXAMPLE_METASTORE
+	local commands answers i failed=0 metastore=$EXAMPLE_METASTORE server_store=$EXAMPLE_STORE
 	read_examples "$1"
 	((${#commands[@]})) || return 0
 	enter_demo || return
 	if [[ ${commands[*]} == *"$EXAMPLE_METASTORE"* ]]; then
 		metastore=$(database_url "$(new_metastore 3.1)")
+	fi
+	if [[ ${commands[*]} == *"$EXAMPLE_STORE"* ]]; then
+		server_store=$(database_url "$(new_database)")
 	fi
 	set +o pipefail
 	for i in "${!commands[@]}"; do

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "model/loadable.h"
 #include "store/sources.h"
+#include "sync/history_intake.h"
 
 enum {
 	FACT_TEXTS = 9,
@@ -240,17 +241,17 @@ take_problem(struct reading *r, const struct scope *about)
 		    arena_printf(arena, "%s%s%s", urn ? urn : "", urn ? ": " : "", message);
 }
 
-static int
-take_grants(struct reading *r, struct error *e)
+int
+intake_add_grants(struct intake *in, const struct json *record, struct error *e)
 {
-	struct unit *unit = r->unit;
+	struct unit *unit = in->units.items[in->units.count - 1];
 	const char *writer;
 
-	if (writer_parse(r->records.record, unit->source, &writer, e) < 0)
+	if (writer_parse(record, unit->source, &writer, e) < 0)
 		return -1;
 	if (!strings_contain(&unit->grant_writers, writer))
-		VEC_PUSH(&unit->grant_writers, arena_strdup(&r->in->arena, writer));
-	return grant_record_parse(&unit->grants, r->records.record, writer, e);
+		VEC_PUSH(&unit->grant_writers, arena_strdup(&in->arena, writer));
+	return grant_record_parse(&unit->grants, record, writer, e);
 }
 
 static int
@@ -271,7 +272,7 @@ take_parsed(struct reading *r, struct loadable *record, struct error *e)
 		take_scope(r, &record->scope);
 		return 0;
 	case RECORD_GRANTS:
-		return take_grants(r, e);
+		return intake_add_grants(r->in, r->records.record, e);
 	default:
 		take_problem(r, &record->scope);
 		return 0;
@@ -304,7 +305,13 @@ intake_read(struct intake *in, char *const *paths, const struct registry *regist
 	int found;
 
 	progress_stage("reading", PROGRESS_LINES_READ);
+	r.records.allow_history = in->history != NULL;
 	while ((found = record_next(&r.records, e)) > 0) {
+		if (r.records.is_history) {
+			open_unit(&r);
+			found = history_intake_read(in->history, in, &r.records, e);
+			break;
+		}
 		if (take_record(&r, e) < 0) {
 			found = e->status == E_INPUT ? input_fail(&r.records.input, e) : -1;
 			break;

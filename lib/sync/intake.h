@@ -44,7 +44,8 @@ struct unit {
 
 /* All zeroes is empty. */
 struct intake {
-	const char *shown; /* as in struct record_reader */
+	const char *shown;              /* as in struct record_reader */
+	struct history_intake *history; /* set it to take a history, and not refuse it */
 	VEC(struct unit *) units;
 	struct spool spool;
 	struct arena arena;
@@ -56,6 +57,8 @@ int intake_read(
 /* For facts that a command makes itself: adds a unit, and adds a checked fact to the last one. */
 struct unit *intake_add_unit(struct intake *in, const char *place);
 int intake_add_fact(struct intake *in, struct fact *fact, struct error *e);
+/* Checks a `grants` record, and adds it to the last unit. */
+int intake_add_grants(struct intake *in, const struct json *record, struct error *e);
 /* Adds a scope over all that the writer has. */
 void intake_cover_all(struct intake *in, struct unit *unit, const char *writer);
 /* After a failure: the batch that was being read, if it names its source, or NULL. */
