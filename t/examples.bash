@@ -91,6 +91,7 @@ run_examples() (
 	if [[ ${commands[*]} == *"$EXAMPLE_STORE"* ]]; then
 		server_store=$(database_url "$(new_database)")
 	fi
+	PATH=$PATH:$ROOT/scripts
 	set +o pipefail
 	for i in "${!commands[@]}"; do
 		run_example "${commands[i]}" "${answers[i]}" || failed=1

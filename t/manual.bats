@@ -18,6 +18,14 @@ page() {
 	same "${failed[*]}" ""
 }
 
+@test "the README's worked example gives the output that it shows" {
+	local lines
+	mapfile -t lines < <(sed -n '/^## A worked example/,/^## /{ s/^    //p; t; s/.*/.Ed\n.Bd -literal/p }' "$ROOT/README.md")
+	page '$ mkdir scripts && ln -s .. scripts/demo' "${lines[@]}"
+	(($(grep -c '^\$ meta-' page.1) > 3))
+	TMPDIR=$PWD run_examples page.1
+}
+
 @test "every page that the manual refers to is there" {
 	local missing=() name section
 	while read -r _ name section; do
