@@ -19,16 +19,20 @@ function quote(text) {
 	return "'" text "'"
 }
 
-function flush(table) {
-	if (waiting[table])
-		print "INSERT INTO " table " VALUES " rows[table] ";"
-	rows[table] = ""
+function flush(table,    i, count) {
+	count = waiting[table]
+	if (!count)
+		return
+	printf "INSERT INTO %s VALUES (%s)", table, held[table, 0]
+	for (i = 1; i < count; i++)
+		printf ",(%s)", held[table, i]
+	print ";"
 	waiting[table] = 0
 }
 
 function insert(table, values) {
-	rows[table] = rows[table] (waiting[table]++ ? ",(" : "(") values ")"
-	if (waiting[table] == 200)
+	held[table, waiting[table]++] = values
+	if (waiting[table] == 500)
 		flush(table)
 }
 
@@ -57,7 +61,8 @@ function add_storage(table_id, location, input, serde) {
 	return storages
 }
 
-function add_stats(table, id,    count) {
+function add_stats(id,    table, count) {
+	table = "TABLE_PARAMS"
 	count = 1 + random(1000000)
 	parameter(table, id, "COLUMN_STATS_ACCURATE", "{\"BASIC_STATS\":\"true\"}")
 	parameter(table, id, "numFiles", 1 + random(20))
@@ -66,19 +71,52 @@ function add_stats(table, id,    count) {
 	parameter(table, id, "totalSize", count * 40)
 }
 
-function add_partitions(id, location, count,    i, name, storage) {
+function partition_table(id, count) {
 	insert("PARTITION_KEYS", id ",'业务日期','dt','string',0")
-	if (count > 30)
+	if (count > DAYS)
 		insert("PARTITION_KEYS", id ",NULL,'shard','int',1")
-	for (i = 0; i < count; i++) {
-		name = sprintf("dt=%d-%02d-%02d", 2024 - int(i / 336) % 4, 1 + int(i / 28) % 12, 1 + i % 28)
-		if (count > 30)
-			name = name "/shard=" int(i / 1344)
-		storage = add_storage(id, quote(location "/" name), ORC_INPUT, ORC_SERDE)
-		insert("PARTITIONS", ++partitions "," EPOCH ",0," quote(name) "," storage "," id)
-		add_stats("PARTITION_PARAMS", partitions)
-		parameter("PARTITION_PARAMS", partitions, "transient_lastDdlTime", EPOCH + i)
+	partitioned[++partitioned_count] = id
+	wanted[id] = count
+}
+
+# Most tables keep a few weeks, and one in 25 some years.
+function partitions_kept() {
+	return random(25) ? random(125) : random(4400)
+}
+
+function add_partition(id, day, shard,    name) {
+	name = sprintf("dt=%d-%02d-%02d", 2024 - int(day / 336), 12 - int(day / 28) % 12, 28 - day % 28)
+	if (wanted[id] > DAYS)
+		name = name "/shard=" shard
+	partitions++
+	insert("PARTITIONS", partitions "," (EPOCH - day * 86400) ",0," quote(name) "," (storages + partitions) "," id)
+}
+
+# They come day by day, as in life, so the rows of one table do not lie together.
+function add_partitions(    day, i, id, shard) {
+	for (day = DAYS - 1; day >= 0; day--) {
+		for (i = 1; i <= partitioned_count; i++) {
+			id = partitioned[i]
+			for (shard = 0; day + shard * DAYS < wanted[id]; shard++)
+				add_partition(id, day, shard)
+		}
 	}
+}
+
+# The server makes the other rows of each partition far sooner than it would read them.
+function describe_partitions(    rows) {
+	rows = "(1 + PART_ID * 48271 % 1000000)"
+	print "CREATE TEMPORARY TABLE places (PRIMARY KEY (CD_ID)) AS SELECT CD_ID, LOCATION FROM SDS;"
+	print "INSERT INTO SDS SELECT p.SD_ID, s.CD_ID, " quote(ORC_INPUT) ", 0, 0," \
+	    " CONCAT(s.LOCATION, '/', PART_NAME), -1, NULL, p.SD_ID FROM PARTITIONS p FORCE INDEX (PRIMARY)" \
+	    " STRAIGHT_JOIN places s FORCE INDEX (PRIMARY) ON s.CD_ID = p.TBL_ID;"
+	print "INSERT INTO SERDES (SERDE_ID, SLIB) SELECT SD_ID, " quote(ORC_SERDE) " FROM PARTITIONS;"
+	print "INSERT INTO SERDE_PARAMS SELECT SD_ID, 'serialization.format', 1 FROM PARTITIONS;"
+	print "INSERT INTO PARTITION_PARAMS SELECT PART_ID, name, CASE n WHEN 1 THEN '{\"BASIC_STATS\":\"true\"}'" \
+	    " WHEN 2 THEN 1 + PART_ID % 20 WHEN 6 THEN CREATE_TIME ELSE " rows " * n END FROM PARTITIONS" \
+	    " STRAIGHT_JOIN (SELECT 1 AS n, 'COLUMN_STATS_ACCURATE' AS name UNION ALL SELECT 2, 'numFiles'" \
+	    " UNION ALL SELECT 3, 'numRows' UNION ALL SELECT 200, 'rawDataSize' UNION ALL SELECT 40, 'totalSize'" \
+	    " UNION ALL SELECT 6, 'transient_lastDdlTime') k;"
 }
 
 function column_name(i) {
@@ -129,15 +167,16 @@ function add_table(id,    location, width) {
 	add_row(id, add_storage(id, quote(location), ORC_INPUT, ORC_SERDE), "MANAGED_TABLE", "NULL")
 	add_columns(id, width)
 	if (id == 1)
-		add_partitions(id, location, int(tables * 1300000 / 60000))
-	else if (random(4) == 0)
-		add_partitions(id, location, random(10))
+		partition_table(id, int(tables * 1300000 / 60000))
+	else if (random(9) < 2)
+		partition_table(id, partitions_kept())
 	else
-		add_stats("TABLE_PARAMS", id)
+		add_stats(id)
 }
 
 BEGIN {
 	EPOCH = 1700000000
+	DAYS = 1344
 	ORC_INPUT = "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat"
 	ORC_SERDE = "org.apache.hadoop.hive.ql.io.orc.OrcSerde"
 	SEQUENCE_INPUT = "org.apache.hadoop.mapred.SequenceFileInputFormat"
@@ -151,7 +190,7 @@ BEGIN {
 	make_list("string string long integer double decimal(16,2) timestamp", spark_types)
 	databases = 1 + int(tables / 500)
 
-	print "SET unique_checks = 0;"
+	print "SET unique_checks = 0, foreign_key_checks = 0;"
 	print "BEGIN;"
 	for (n = 1; n <= databases; n++)
 		insert("DBS", n "," quote(pick(subjects) "域") "," \
@@ -161,9 +200,11 @@ BEGIN {
 			add_table(n)
 		else
 			add_view(n)
+	add_partitions()
 	count = split("DBS|TBLS|TABLE_PARAMS|SDS|SERDES (SERDE_ID, SLIB)|SERDE_PARAMS|COLUMNS_V2|" \
-	    "PARTITION_KEYS|PARTITIONS|PARTITION_PARAMS", names, "|")
+	    "PARTITION_KEYS|PARTITIONS", names, "|")
 	for (n = 1; n <= count; n++)
 		flush(names[n])
 	print "COMMIT;"
+	describe_partitions()
 }
