@@ -1,9 +1,12 @@
 #include "io/db_sqlite.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <sqlite3.h>
 
 #include "base/text.h"
+#include "io/temporary.h"
 
 enum {
 	KEPT_STATEMENTS = 8,
@@ -14,6 +17,7 @@ enum {
 struct sqlite_db {
 	struct db base;
 	sqlite3 *handle;
+	bool is_scratch;
 	/* Bulk writes repeat a few statements, which are prepared only once. */
 	sqlite3_stmt *kept[KEPT_STATEMENTS];
 	size_t next_kept;
@@ -49,6 +53,18 @@ status_of(int code)
 	}
 }
 
+/* SQLite chooses the folder, and has more of them to try than $TMPDIR. */
+static int
+fail_for_temporary_room(struct sqlite_db *db, struct error *e)
+{
+	char *sample = NULL;
+
+	sqlite3_file_control(db->handle, NULL, SQLITE_FCNTL_TEMPFILENAME, &sample);
+	temporary_fail_in(dirname(sample), strerror(ENOSPC), "write", e);
+	sqlite3_free(sample);
+	return -1;
+}
+
 static int
 fail(struct sqlite_db *db, struct error *e)
 {
@@ -56,6 +72,8 @@ fail(struct sqlite_db *db, struct error *e)
 	int cause = sqlite3_system_errno(db->handle);
 	const char *message = sqlite3_errmsg(db->handle);
 
+	if (code == SQLITE_FULL && db->is_scratch)
+		return fail_for_temporary_room(db, e);
 	/* SQLite has no code of its own for these. */
 	db->base.exists_already = code == SQLITE_ERROR &&
 	    (strstr(message, " already exists") || text_starts(message, "duplicate column name"));
@@ -199,6 +217,9 @@ next(struct db_rows *base, struct error *e)
 	int code = rows->done ? SQLITE_DONE : sqlite3_step(rows->statement);
 
 	rows->done = code != SQLITE_ROW;
+	/* A query writes only to sort. */
+	if (code == SQLITE_FULL)
+		return fail_for_temporary_room((struct sqlite_db *)base->db, e);
 	if (rows->done)
 		return code == SQLITE_DONE ? 0 : fail((struct sqlite_db *)base->db, e);
 	for (size_t i = 0; i < base->width; i++) {
@@ -256,14 +277,14 @@ db_open_sqlite(const char *path, bool create, struct error *e)
 	return &db->base;
 }
 
-struct db *
-db_open_sqlite_read_only(const char *path, struct error *e)
+static struct db *
+open_to_read(const char *name, int flags, struct error *e)
 {
 	struct sqlite_db *db = mem_alloc(sizeof *db);
-	int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX;
 
+	flags |= SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX;
 	db->base.driver = &driver;
-	if (sqlite3_open_v2(path, &db->handle, flags, NULL) != SQLITE_OK) {
+	if (sqlite3_open_v2(name, &db->handle, flags, NULL) != SQLITE_OK) {
 		fail(db, e);
 		e->status = E_INPUT;
 		close_db(&db->base);
@@ -274,9 +295,34 @@ db_open_sqlite_read_only(const char *path, struct error *e)
 }
 
 struct db *
+db_open_sqlite_read_only(const char *path, struct error *e)
+{
+	return open_to_read(path, 0, e);
+}
+
+struct db *
+db_open_sqlite_without_room(const char *path, struct error *e)
+{
+	struct buf uri = {0};
+
+	buf_add_text(&uri, "file:");
+	for (; *path; path++)
+		buf_printf(&uri, "%%%02x", (unsigned char)*path);
+	buf_add_text(&uri, "?readonly_shm=1");
+	struct db *db = open_to_read(buf_text(&uri), SQLITE_OPEN_URI, e);
+
+	buf_free(&uri);
+	return db;
+}
+
+struct db *
 db_open_scratch(struct error *e)
 {
-	return db_open_sqlite("", true, e);
+	struct db *db = db_open_sqlite("", true, e);
+
+	if (db)
+		((struct sqlite_db *)db)->is_scratch = true;
+	return db;
 }
 
 void

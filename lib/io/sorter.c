@@ -6,7 +6,7 @@
 static int
 fail(struct error *e)
 {
-	return error_wrap(e, "cannot sort in a temporary file");
+	return error_wrap(e, "cannot sort");
 }
 
 int

@@ -2,10 +2,10 @@
 #include "io/spool.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "io/output.h"
+#include "io/temporary.h"
 
 #define NULL_CELL UINT32_MAX
 
@@ -14,47 +14,16 @@ enum {
 	WINDOW_SIZE = 128 << 10,
 };
 
-static const char *
-temporary_folder(void)
-{
-	const char *folder = getenv("TMPDIR");
-
-	return folder && *folder ? folder : "/tmp";
-}
-
-static int
-fail(int cause, const char *action, struct error *e)
-{
-	error_fill(e, E_WRITE, "cannot %s a temporary file in \"%s\": %s", action,
-	    temporary_folder(), strerror(cause));
-	return error_hint(e, "TMPDIR names the folder for temporary files");
-}
-
-static int
-create_file(struct spool *s, struct error *e)
-{
-	struct buf path = {0};
-
-	buf_printf(&path, "%s/metapipe.XXXXXX", temporary_folder());
-	s->fd = mkstemp(path.data);
-	s->has_file = s->fd >= 0;
-	int result = s->has_file ? unlink(path.data) : -1;
-
-	if (result < 0)
-		fail(errno, "create", e);
-	buf_free(&path);
-	return result;
-}
-
 static int
 move_to_file(struct spool *s, struct error *e)
 {
-	if (!s->has_file && create_file(s, e) < 0)
+	if (!s->has_file && (s->fd = temporary_open(e)) < 0)
 		return -1;
+	s->has_file = true;
 	int failure = write_fully(s->fd, s->tail.data, s->tail.len);
 
 	if (failure)
-		return fail(failure, "write", e);
+		return temporary_fail(failure, "write", e);
 	s->file_size += s->tail.len;
 	buf_clear(&s->tail);
 	return 0;
@@ -118,7 +87,7 @@ take(struct spool_reader *r, size_t size, struct error *e)
 		ssize_t count = pread(s->fd, buf_room(&r->window, wanted), wanted, (off_t)start);
 
 		if (count < (ssize_t)size) {
-			fail(count < 0 ? errno : EIO, "read", e);
+			temporary_fail(count < 0 ? errno : EIO, "read", e);
 			return NULL;
 		}
 		buf_set_len(&r->window, (size_t)count);

@@ -274,11 +274,23 @@ store_open_scratch(struct store *s, struct error *e)
 	return s->db ? migrate(s, e) : store_fail(s, e);
 }
 
+/* SQLite wants a little room even to read. If this fails too, the first error stands. */
+static int
+connect_without_room(struct store *s)
+{
+	struct error ignored;
+
+	db_close(s->db);
+	s->db = db_open_sqlite_without_room(s->path, &ignored);
+	return s->db && db_exec(s->db, &ignored, "PRAGMA schema_version") == 0 ? 1 : -1;
+}
+
 /* Returns 1, 0 if there is no such database, or -1. */
 static int
-connect_to(struct store *s, const struct settings *settings, bool create, struct error *e)
+connect_to(struct store *s, const struct settings *settings, enum store_mode mode, struct error *e)
 {
 	const char *place = settings->store;
+	bool create = mode == STORE_WRITE;
 
 	if (!place)
 		return error_set(e, E_USAGE, "no store is named: use --store or $META_STORE");
@@ -287,6 +299,8 @@ connect_to(struct store *s, const struct settings *settings, bool create, struct
 	s->driver = strstr(place, "://") ? &store_driver_mysql : &store_driver_sqlite;
 	int found = s->driver->connect(s, place, create, e);
 
+	if (found < 0 && s->path && e->status == E_WRITE && !create && mode != STORE_AMEND)
+		found = connect_without_room(s);
 	return found < 0 ? store_fail(s, e) : found;
 }
 
@@ -302,7 +316,7 @@ store_open(struct store *s, const struct settings *settings, enum store_mode mod
 		s->wait = STORE_DEFAULT_WAIT;
 	if (s->as && mode == STORE_WRITE)
 		return check_may_write(s, e);
-	int found = connect_to(s, settings, mode == STORE_WRITE, e);
+	int found = connect_to(s, settings, mode, e);
 
 	if (found < 0 || (found > 0 && read_head(s, &head, e) < 0))
 		return -1;

@@ -1,10 +1,13 @@
 #include "source/querylog/rows.h"
 
-#include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
+#include "io/output.h"
 #include "io/stream.h"
+#include "io/temporary.h"
 
 /* As sheet_fold spells them, between spaces. Where a log has two of one line, the earlier wins. */
 static const char *const spellings[LOG_COLUMNS] = {
@@ -91,16 +94,17 @@ copy_pipe(struct log_rows *r, const char *path, struct error *e)
 	struct stream *pipe = stream_open(path, e);
 	char block[BUFSIZ];
 	ssize_t size = -1;
+	int cause = 0;
 
 	if (!pipe)
 		return error_wrap(e, "%s", r->name);
-	r->copy = tmpfile();
-	while (r->copy && (size = stream_read(pipe, block, sizeof block, e)) > 0)
-		fwrite(block, 1, (size_t)size, r->copy);
+	r->copy = temporary_open(e);
+	r->has_copy = r->copy >= 0;
+	while (r->has_copy && !cause && (size = stream_read(pipe, block, sizeof block, e)) > 0)
+		cause = write_fully(r->copy, block, (size_t)size);
 	stream_close(pipe);
-	if (!r->copy || fflush(r->copy) != 0 || ferror(r->copy))
-		return error_set(
-		    e, E_WRITE, "cannot keep a copy of %s: %s", r->name, strerror(errno));
+	if (cause)
+		size = temporary_fail(cause, "write", e);
 	return size < 0 ? error_wrap(e, "%s", r->name) : 0;
 }
 
@@ -114,7 +118,7 @@ log_rows_open(struct log_rows *r, const char *path, const char *encoding, struct
 	if (text_equal(path, "-") || (stat(path, &file) == 0 && S_ISFIFO(file.st_mode))) {
 		if (copy_pipe(r, path, e) < 0)
 			return -1;
-		snprintf(copy_path, sizeof copy_path, "/dev/fd/%d", fileno(r->copy));
+		snprintf(copy_path, sizeof copy_path, "/dev/fd/%d", r->copy);
 		path = arena_strdup(&r->arena, copy_path);
 	}
 	if (input_open(&r->input, path, e) < 0 || input_read_ahead(&r->input, BUFSIZ, e) < 0)
@@ -206,8 +210,8 @@ log_rows_close(struct log_rows *r)
 {
 	input_close(&r->input);
 	sheet_close(&r->sheet);
-	if (r->copy)
-		fclose(r->copy);
+	if (r->has_copy)
+		close(r->copy);
 	arena_free(&r->arena);
 	buf_free(&r->folded);
 }

@@ -2,8 +2,6 @@
 #ifndef SOURCE_QUERYLOG_ROWS_H
 #define SOURCE_QUERYLOG_ROWS_H
 
-#include <stdio.h>
-
 #include "io/input.h"
 #include "io/sheet.h"
 
@@ -26,7 +24,8 @@ struct log_rows {
 	const char *fault;              /* why it cannot be read, or NULL; it quotes nothing */
 
 	bool is_json;
-	FILE *copy; /* of a pipe, which cannot be opened twice */
+	bool has_copy;
+	int copy; /* of a pipe, which cannot be opened twice */
 	struct input input;
 	struct sheet sheet;
 	size_t places[LOG_COLUMNS]; /* in the sheet, from 1 */
