@@ -4,6 +4,7 @@
 #include "graph/index.h"
 #include "io/json_write.h"
 #include "io/output.h"
+#include "io/replace.h"
 #include "search/index.h"
 #include "search/remote.h"
 #include "store/access.h"
@@ -90,7 +91,10 @@ reindex(struct job *job, enum index_kind index, bool full, struct error *e)
 	const struct http_options *server = &job->server;
 	const struct hugegraph_options graph = {
 	    server->url, full, server->timeout, server->retries};
+	const char *file = server->url ? NULL : index_path(&job->catalog.store, index_names[index]);
 
+	if (file)
+		replace_clear_up(file);
 	progress_stage(
 	    index == INDEX_SEARCH ? "indexing words" : "indexing the graph", PROGRESS_ROWS_READ);
 	if (index == INDEX_SEARCH)

@@ -10,22 +10,32 @@
 
 #include "io/output.h"
 
+#define DRAFT_SUFFIX ".new"
+
+/* While it waited for the lock, the writer before may have renamed the file. */
+static bool
+is_named(int fd, const char *path)
+{
+	struct stat held;
+	struct stat named;
+
+	return fstat(fd, &held) == 0 && stat(path, &named) == 0 && named.st_ino == held.st_ino;
+}
+
 /* Writers take turns at one temporary name, so a killed one leaves at most one file behind. */
 static int
 open_draft(const char *path, unsigned mode)
 {
 	for (;;) {
 		int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, mode);
-		struct stat held;
-		struct stat named;
 
 		if (fd < 0)
 			return -1;
-		if (flock(fd, LOCK_EX) < 0 || fstat(fd, &held) < 0) {
+		if (flock(fd, LOCK_EX) < 0) {
 			close(fd);
 			return -1;
 		}
-		if (stat(path, &named) == 0 && named.st_ino == held.st_ino)
+		if (is_named(fd, path))
 			return fd;
 		close(fd);
 	}
@@ -51,7 +61,7 @@ replace(const char *path, const char *bytes, size_t size, unsigned mode, const s
 {
 	struct buf draft = {0};
 
-	buf_printf(&draft, "%s.new", path);
+	buf_printf(&draft, "%s" DRAFT_SUFFIX, path);
 	int fd = open_draft(buf_text(&draft), mode);
 	int cause = fd < 0 || ftruncate(fd, 0) < 0 ? errno : 0;
 
@@ -83,4 +93,19 @@ replace_file_like(
 
 	return replace(
 	    path, bytes, size, 0600, model && stat(model, &status) == 0 ? &status : NULL, e);
+}
+
+void
+replace_clear_up(const char *path)
+{
+	struct buf draft = {0};
+
+	buf_printf(&draft, "%s" DRAFT_SUFFIX, path);
+	int fd = open(buf_text(&draft), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+
+	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && is_named(fd, buf_text(&draft)))
+		unlink(buf_text(&draft));
+	if (fd >= 0)
+		close(fd);
+	buf_free(&draft);
 }

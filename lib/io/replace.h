@@ -10,5 +10,7 @@ int replace_file(const char *path, const char *bytes, size_t size, unsigned mode
 /* The same, for only those who may read the file `model`; with none, for only this user. */
 int replace_file_like(
     const char *path, const char *bytes, size_t size, const char *model, struct error *e);
+/* Removes what a killed writer of that file has left, which the next one would do too. */
+void replace_clear_up(const char *path);
 
 #endif

@@ -144,12 +144,22 @@ erase_log(struct erasure *x, const struct load_entry *first, int64_t time, struc
 	return delete_listed(x, "mp_failure", "failed", &failures, &x->loads, e);
 }
 
+/* Free pages tell of an earlier prune that was stopped before this. */
 int
 erase_compact(struct erasure *x, struct error *e)
 {
 	struct store *s = x->store;
+	int64_t free_pages;
 
-	if (x->dry_run || !s->path || x->rows + x->entities + x->loads == 0)
+	if (x->dry_run || !s->path)
 		return 0;
-	return db_exec(s->db, e, "VACUUM") < 0 ? store_fail(s, e) : 0;
+	if (db_query_int(s->db, &free_pages, e, "PRAGMA freelist_count") < 0)
+		return store_fail(s, e);
+	if (x->rows + x->entities + x->loads + free_pages == 0 || db_exec(s->db, e, "VACUUM") == 0)
+		return 0;
+	if (e->status == E_WRITE)
+		error_add_hint(
+		    e, "that takes room for a copy beside the store, and for one in TMPDIR");
+	error_add_place(e, "it is pruned, but cannot be compacted");
+	return store_fail(s, e);
 }

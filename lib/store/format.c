@@ -206,5 +206,5 @@ format_roll_back(struct store *s, struct error *e)
 	for (size_t i = 0; i < COUNT_OF(format_1); i++)
 		if (roll_back_table(s, format_1[i].name, e) < 0)
 			return -1;
-	return 0;
+	return db_exec(s->db, e, "UPDATE mp_meta SET pending = 0") < 0 ? store_fail(s, e) : 0;
 }
