@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "io/json_write.h"
+#include "store/doubt.h"
+#include "sync/load.h"
 #include "sync/plan_steps.h"
 
 int
@@ -288,7 +290,11 @@ write_revision(struct amendment *a, struct load_entry *entry, struct error *e)
 	entry->duration = entry->loaded - a->began;
 	entry->outcome = a->problems ? OUTCOME_PROBLEMS : OUTCOME_DONE;
 	a->published = a->catalog->store.revision;
-	return loads_add(&a->revision, entry, e) < 0 ? -1 : revision_publish(&a->revision, e);
+	if (loads_add(&a->revision, entry, e) < 0)
+		return -1;
+	if (revision_publish(&a->revision, e) < 0)
+		return doubt_settle(a->revision.store, entry->loaded, e);
+	return 0;
 }
 
 int
@@ -313,9 +319,7 @@ amendment_put_summary(const struct amendment *a, const char *command, const char
 	else
 		json_put_raw(record, "load", "null");
 	json_put_members(record, counts);
-	if (a->dry_run)
-		json_put_bool(record, "dry_run", true);
-	output_close_record(a->out);
+	load_close_summary(a->out, a->dry_run);
 }
 
 void

@@ -49,6 +49,7 @@ enum {
 struct mysql_db {
 	struct db base;
 	MYSQL *handle;
+	struct db_url url;
 	unsigned read_timeout;
 	time_t waits_since;
 	struct buf sql;
@@ -339,6 +340,7 @@ db_open_mysql(const struct db_url *url, struct error *e)
 	struct db_mysql_settings settings;
 
 	db->base.driver = &driver;
+	db->url = *url;
 	db->handle = client.mysql_init(NULL);
 	if (!db->handle)
 		mem_exhausted();
@@ -349,6 +351,12 @@ db_open_mysql(const struct db_url *url, struct error *e)
 	}
 	arena_free(&arena);
 	return db ? &db->base : NULL;
+}
+
+struct db_url
+db_mysql_url(const struct db *db)
+{
+	return ((const struct mysql_db *)db)->url;
 }
 
 /* It waits in parts, since the server is silent meanwhile. */

@@ -10,6 +10,8 @@
  * e set.
  */
 struct db *db_open_mysql(const struct db_url *url, struct error *e);
+/* The address that it was opened with. Its texts are still the caller's. */
+struct db_url db_mysql_url(const struct db *db);
 /* Takes a named lock within so many seconds. Returns 1, 0 if another holds it, or -1. */
 int db_mysql_lock(struct db *db, const char *name, int64_t seconds, struct error *e);
 int db_mysql_use(struct db *db, const char *database, struct error *e);

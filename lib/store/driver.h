@@ -17,6 +17,8 @@ enum column_type {
 struct store_driver {
 	/* Sets s->db and s->shown. Returns 1, 0 if there is no such database, or -1. */
 	int (*connect)(struct store *s, const char *place, bool create, struct error *e);
+	/* On a server: the same again, in the place of s->db, which is not closed. */
+	int (*reconnect)(struct store *s, struct error *e);
 	int (*lock)(struct store *s, struct error *e);
 	int (*unlock)(struct store *s, bool keep, struct error *e);
 

@@ -38,6 +38,19 @@ name_lock(struct arena *arena, const char *database)
 }
 
 static int
+open_session(struct store *s, const struct db_url *url, bool create, struct error *e)
+{
+	s->db = db_open_mysql(url, e);
+	/* A slow reader of our output must not make the server drop a result half sent. */
+	if (!s->db ||
+	    db_exec(s->db, e,
+		"SET sql_mode = 'STRICT_ALL_TABLES', autocommit = 1, net_write_timeout = 86400") <
+		0)
+		return -1;
+	return choose_database(s, url->database, create, e);
+}
+
+static int
 connect_server(struct store *s, const char *address, bool create, struct error *e)
 {
 	struct db_url url;
@@ -48,16 +61,30 @@ connect_server(struct store *s, const char *address, bool create, struct error *
 		url.password = getenv("META_STORE_PASSWORD");
 	s->shown = url.shown;
 	s->lock_name = name_lock(&s->arena, url.database);
-	s->db = db_open_mysql(&url, e);
-	/* A slow reader of our output must not make the server drop a result half sent. */
-	if (!s->db ||
-	    db_exec(s->db, e,
-		"SET sql_mode = 'STRICT_ALL_TABLES', autocommit = 1, net_write_timeout = 86400") <
-		0)
-		return -1;
-	return choose_database(s, url.database, create, e);
+	return open_session(s, &url, create, e);
 }
 
+static int
+reconnect(struct store *s, struct error *e)
+{
+	const struct db_url url = db_mysql_url(s->db);
+
+	return open_session(s, &url, false, e);
+}
+
+static int
+fail_locked(struct store *s, struct error *e)
+{
+	int64_t holder;
+
+	if (db_query_int(s->db, &holder, e, "SELECT IS_USED_LOCK(%s)", s->lock_name) < 0)
+		return -1;
+	if (!holder)
+		return error_set(e, E_TRY_AGAIN, "database is locked");
+	return error_set(e, E_TRY_AGAIN, "database is locked by connection %jd", holder);
+}
+
+/* If a writer's machine dies, the server hears nothing, and would keep its lock for eight hours. */
 static int
 lock(struct store *s, struct error *e)
 {
@@ -65,7 +92,7 @@ lock(struct store *s, struct error *e)
 
 	if (taken < 0)
 		return -1;
-	return taken ? 0 : error_set(e, E_TRY_AGAIN, "database is locked");
+	return taken ? db_exec(s->db, e, "SET wait_timeout = 600") : fail_locked(s, e);
 }
 
 /* What is not kept stays unpublished, and the next writer clears it away. */
@@ -75,7 +102,8 @@ unlock(struct store *s, bool keep, struct error *e)
 	struct error lost;
 
 	/* This fails only with the connection, which frees the lock as well. */
-	db_exec(s->db, &lost, "SELECT RELEASE_LOCK(%s)", s->lock_name);
+	db_exec(
+	    s->db, &lost, "SET wait_timeout = DEFAULT, @released = RELEASE_LOCK(%s)", s->lock_name);
 	(void)keep;
 	(void)e;
 	return 0;
@@ -83,6 +111,7 @@ unlock(struct store *s, bool keep, struct error *e)
 
 const struct store_driver store_driver_mysql = {
     .connect = connect_server,
+    .reconnect = reconnect,
     .lock = lock,
     .unlock = unlock,
     .count_meta_tables = "SELECT count(*) FROM information_schema.tables"

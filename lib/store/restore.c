@@ -89,6 +89,8 @@ restore_add(struct restore *r, const struct history_entry *entry, struct error *
 	case HISTORY_STAMP:
 		return add_stamp(r, entry, e);
 	case HISTORY_LOAD:
+		if (entry->from == r->census->head.revision)
+			r->loaded = entry->load.loaded;
 		return loads_add(&r->revision, &entry->load, e);
 	default:
 		return add_fact(r, entry, e);

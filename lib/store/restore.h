@@ -12,6 +12,7 @@ struct restore {
 	struct history_census *census;
 	struct statement failures;
 	size_t failure_count;
+	int64_t loaded; /* the time of the newest load */
 };
 
 /* The census is finished. Call restore_free in any case. */

@@ -1,6 +1,7 @@
 #include "sync/history_load.h"
 
 #include "base/progress.h"
+#include "store/doubt.h"
 #include "store/restore.h"
 #include "sync/load_grants.h"
 
@@ -65,8 +66,11 @@ write_history(struct store *s, struct history_intake *h, struct error *e)
 	progress_stage("writing the store", PROGRESS_TIME);
 	if (restore_begin(&r, s, &h->census, e) == 0 &&
 	    add_entries(&r, h, 0, h->first_failure, e) == 0 &&
-	    revision_flush(&r.revision, e) == 0 && store_begin_together(s, e) == 0)
+	    revision_flush(&r.revision, e) == 0 && store_begin_together(s, e) == 0) {
 		result = store_end_together(s, publish(&r, h, e), e);
+		if (result < 0 && r.loaded)
+			result = doubt_settle(s, r.loaded, e);
+	}
 	restore_free(&r);
 	return result;
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "io/json_write.h"
+#include "store/doubt.h"
 #include "sync/apply.h"
 #include "sync/guard.h"
 #include "sync/load_grants.h"
@@ -126,12 +127,11 @@ outcome_of(const struct counts *counts)
 
 /* Held deletions keep the offset back, so that the next incremental pull reports them again. */
 static int
-log_load(const struct attempt *a, struct revision *r, struct error *e)
+log_load(const struct attempt *a, struct revision *r, int64_t now, struct error *e)
 {
 	const struct counts *counts = &a->plan.counts;
 	struct buf counts_text = {0};
 	struct buf offset = {0};
-	int64_t now = timestamp_now();
 
 	json_open_object(&counts_text, NULL);
 	put_counts(&counts_text, counts);
@@ -171,14 +171,23 @@ publish(struct attempt *a, struct revision *r, struct error *e)
 }
 
 static int
+finish_revision(struct attempt *a, struct revision *r, struct error *e)
+{
+	int64_t now = timestamp_now();
+
+	if (log_load(a, r, now, e) < 0)
+		return -1;
+	return publish(a, r, e) < 0 ? doubt_settle(r->store, now, e) : 0;
+}
+
+static int
 write_revision(struct attempt *a, struct error *e)
 {
 	struct revision r;
 	int result = 0;
 
 	if (revision_begin(&r, a->load->store, e) < 0 ||
-	    plan_apply(&a->plan, &r, &a->stamps, e) < 0 || log_load(a, &r, e) < 0 ||
-	    publish(a, &r, e) < 0)
+	    plan_apply(&a->plan, &r, &a->stamps, e) < 0 || finish_revision(a, &r, e) < 0)
 		result = -1;
 	revision_free(&r);
 	return result;
@@ -345,6 +354,17 @@ load_all(struct load *load, const struct intake *in, struct error *e)
 }
 
 void
+load_close_summary(struct output *out, bool dry_run)
+{
+	if (dry_run)
+		json_put_bool(&out->text, "dry_run", true);
+	output_close_record(out);
+	output_flush(out);
+	if (out->failure && !dry_run)
+		notice("the work is done and stored, and only its summary is lost");
+}
+
+void
 load_write_summary(const struct load *load, struct output *out)
 {
 	struct buf *record = output_open_record(out, "summary");
@@ -357,7 +377,5 @@ load_write_summary(const struct load *load, struct output *out)
 	put_counts(record, &load->counts);
 	if (load->repeated)
 		json_put_int(record, "repeated", (int64_t)load->repeated);
-	if (load->dry_run)
-		json_put_bool(record, "dry_run", true);
-	output_close_record(out);
+	load_close_summary(out, load->dry_run);
 }

@@ -29,6 +29,8 @@ int load_all(struct load *load, const struct intake *in, struct error *e);
 /* Puts a batch that was not loaded in the log of its source, if it names one. */
 void load_note_failure(const struct load *load, const struct unit *unit, const struct error *why);
 void load_write_summary(const struct load *load, struct output *out);
+/* Ends the summary of a change. If that cannot be written, it says that the change stands. */
+void load_close_summary(struct output *out, bool dry_run);
 /* Fails if the unit is a diff that was made against other stamps. */
 int load_check_base(const struct unit *unit, const struct stamps *stamps, struct error *e);
 
