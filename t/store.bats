@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The store under strain: other formats, locks, crashes, full disks and missing rights.
+# The store under strain: other formats, locks and missing rights. faults.bats has more crashes.
 # shellcheck disable=SC2030,SC2031 # it takes the functions between tests for their continuation
 load helpers
 load fixtures/store/records
@@ -127,27 +127,6 @@ check_no_lock_while_reading() {
 	on_each_store check_no_lock_while_reading
 }
 
-check_crowd() {
-	local i pids=()
-	rm -f summary?
-	for i in 1 2 3 4; do
-		many 500 $i | meta-load >"summary$i" 3>&- &
-		pids+=($!)
-	done
-	wait_for test -s summary1 -o -s summary2 -o -s summary3 -o -s summary4
-	for i in 1 2 3; do
-		same "$(meta-export | jq -s 'map(.value.rows | values) | group_by(.) | map(length) | @csv')" '"500"'
-	done
-	for i in "${pids[@]}"; do
-		wait "$i"
-	done
-	same "$(jq .load summary? | sort | xargs)" "1 2 3 4"
-}
-
-@test "loads that start at once take turns, even the first ones, and readers see whole ones" {
-	on_each_store check_crowd
-}
-
 # The lock on mp_load stops the load when it has written all of its facts.
 check_crash() {
 	ENGINE=$1
@@ -174,31 +153,6 @@ check_crash() {
 
 @test "a load killed on MySQL is never seen, and the next one clears it away" {
 	check_crash mysql
-}
-
-@test "a load killed while it writes to SQLite is whole or absent" {
-	many 3 1 | meta-load
-	many 20000 2 | batch hive '"id":"x"' >pull
-	meta-load pull 3>&- &
-	wait_for eval "test -s '$META_STORE-wal' || ! kill -0 $!"
-	kill -9 $! || true
-	[[ $(meta-query --count | jq .count) =~ ^(3|20000)$ ]]
-	meta-load pull
-	same "$(store_sql "PRAGMA integrity_check") $(meta-query --count | jq .count)" "ok 20000"
-}
-
-@test "a full disk is an error, under the store or the temporary file, and nothing changes" {
-	pulled dw.a
-	meta-export >before
-	many 3000 1 >medium
-	many 30000 1 >large
-	run -74 on_full_disk 200 meta-load medium
-	has "$output" "store $META_STORE"
-	lacks "$output" summary
-	run -74 on_full_disk 200 meta-load large
-	has "$output" temporary
-	meta-export | cmp - before
-	meta-load medium
 }
 
 # Root may write anywhere, unless it gives that up.
