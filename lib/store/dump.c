@@ -111,7 +111,7 @@ static const struct section {
 static int
 begin_snapshot(struct store *s, struct error *e)
 {
-	if (s->path)
+	if (!s->lock_name)
 		return db_exec(s->db, e, "BEGIN");
 	if (db_exec(s->db, e, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ") < 0)
 		return -1;
