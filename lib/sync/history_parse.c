@@ -32,12 +32,21 @@ fail_missing(const char *key, struct error *e)
 	return error_set(e, E_INPUT, "\"%s\" is missing", key);
 }
 
+/* Null counts as absent. */
+static struct json *
+given(const struct json *record, const char *key)
+{
+	struct json *value = json_get(record, key);
+
+	return json_is(value, JSON_NULL) ? NULL : value;
+}
+
 /* Leaves the number as it is where the record lacks it. */
 static int
 read_number(const struct json *record, const char *key, int64_t least, int64_t most,
     int64_t *number, struct error *e)
 {
-	const struct json *value = json_get(record, key);
+	const struct json *value = given(record, key);
 	char *end = NULL;
 
 	if (!value)
@@ -55,7 +64,7 @@ static int
 need_number(const struct json *record, const char *key, int64_t least, int64_t most,
     int64_t *number, struct error *e)
 {
-	if (!json_get(record, key))
+	if (!given(record, key))
 		return fail_missing(key, e);
 	return read_number(record, key, least, most, number, e);
 }
@@ -131,27 +140,31 @@ history_parse_begin(const struct json *record, struct history_head *head, struct
 	return read_number(record, "horizon", 0, head->revision, &head->horizon, e);
 }
 
+/* For a type that the dictionary lacks, any ID will do that a job could have after its source. */
+static int
+parse_any_urn(struct arena *arena, const char *text, struct urn *urn, struct error *e)
+{
+	const char *typed = text + (text_starts(text, URN_PREFIX) ? strlen(URN_PREFIX) : 0);
+	size_t len = strspn(typed, TYPE_LETTERS);
+
+	if (len == 0 || typed[len] != ':' || dictionary_type(typed, len))
+		return urn_parse(arena, text, urn, e);
+	if (urn_parse(arena, arena_printf(arena, "job:s.%s", typed + len + 1), urn, e) < 0)
+		return -1;
+	struct entity_type *type = arena_alloc(arena, sizeof *type);
+
+	type->name = arena_copy(arena, typed, len);
+	*urn = (struct urn){type, urn->parts + 1, urn->count - 1};
+	return 0;
+}
+
 static int
 parse_root(struct arena *arena, const char *text, const char **root, struct error *e)
 {
-	static const struct entity_type any = {.min_parts = 1, .open_ended = true};
-	const char *typed = text + (text_starts(text, URN_PREFIX) ? strlen(URN_PREFIX) : 0);
-	size_t len = strspn(typed, TYPE_LETTERS);
-	struct entity_type own = any;
 	struct name name;
 	struct urn urn;
 
-	/* The ID of a type that the dictionary lacks is spelt like a job's, after its source. */
-	bool is_unknown = len && typed[len] == ':' && !dictionary_type(typed, len);
-
-	if (urn_parse(arena, is_unknown ? arena_printf(arena, "job:s.%s", typed + len + 1) : text,
-		&urn, e) < 0)
-		return -1;
-	if (is_unknown) {
-		own.name = arena_copy(arena, typed, len);
-		urn = (struct urn){&own, urn.parts + 1, urn.count - 1};
-	}
-	if (name_from_urn(arena, &urn, &name, e) < 0)
+	if (parse_any_urn(arena, text, &urn, e) < 0 || name_from_urn(arena, &urn, &name, e) < 0)
 		return -1;
 	*root = name.root;
 	return name.part[0] ? error_set(e, E_INPUT, "a field or a partition is no entity") : 0;
@@ -187,8 +200,7 @@ parse_entity(const struct parsing *p, struct error *e)
 		return error_wrap(e, "\"urn\"");
 	if (!urn && entry->flags & ENTITY_LIVE)
 		return fail_missing("urn", e);
-	return json_get(p->record, "identity") ? need_hash(p->record, "identity", &entry->hash, e)
-					       : 0;
+	return given(p->record, "identity") ? need_hash(p->record, "identity", &entry->hash, e) : 0;
 }
 
 /* A part is checked and respelt as it would be in the name of some table. */
@@ -217,7 +229,7 @@ parse_part(const struct parsing *p, const char *key, const char **part, struct e
 static struct json *
 read_fields(const struct parsing *p, struct error *e)
 {
-	struct json *fields = json_get(p->record, "fields");
+	struct json *fields = given(p->record, "fields");
 
 	if (!fields)
 		return json_new(p->arena, JSON_OBJECT);
@@ -275,7 +287,7 @@ parse_ends(const struct parsing *p, struct error *e)
 	    read_number(p->record, "builder", 1, INT64_MAX, &entry->ends[HISTORY_BUILDER], e) < 0)
 		return -1;
 	entry->ends[HISTORY_ANCHOR] = entry->ends[HISTORY_BUILDER];
-	if (entry->ends[HISTORY_BUILDER] && !json_get(p->record, "lies_with"))
+	if (entry->ends[HISTORY_BUILDER] && !given(p->record, "lies_with"))
 		return 0;
 	return need_entity(p, "lies_with", HISTORY_ANCHOR, e);
 }
@@ -348,16 +360,12 @@ static int
 parse_outcome(const struct parsing *p, struct load_entry *load, struct error *e)
 {
 	static const char *const outcomes[] = {OUTCOME_DONE, OUTCOME_PROBLEMS, OUTCOME_HELD, NULL};
-	const struct json *counts = json_get(p->record, "counts");
 
 	load->outcome = outcomes[find_name(outcomes, json_get_text(p->record, "outcome"))];
 	if (!load->outcome)
 		return error_set(e, E_INPUT, "\"outcome\" must be done, problems or held");
-	if (!json_is(counts, JSON_OBJECT))
+	if (!json_is(json_get(p->record, "counts"), JSON_OBJECT))
 		return error_set(e, E_INPUT, "\"counts\" must be an object");
-	JSON_EACH(count, counts)
-		if (count->type != JSON_NUMBER)
-			return error_set(e, E_INPUT, "\"counts.%s\" must be a number", count->key);
 	return spell_member(p, "counts", &load->counts, e);
 }
 
@@ -372,7 +380,7 @@ parse_load(const struct parsing *p, struct error *e)
 	    read_number(record, "undoes", 1, LAST_REVISION, &load->undoes, e) < 0 ||
 	    read_number(record, "microseconds", INT64_MIN, INT64_MAX, &load->duration, e) < 0 ||
 	    parse_attempt(record, load, e) < 0 ||
-	    (json_get(record, "started") && need_time(record, "started", &load->started, e) < 0) ||
+	    (given(record, "started") && need_time(record, "started", &load->started, e) < 0) ||
 	    read_word(record, "user", &load->principal, e) < 0 || parse_outcome(p, load, e) < 0)
 		return -1;
 	return spell_member(p, "offset", &load->offset, e);
