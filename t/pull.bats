@@ -216,11 +216,11 @@ wait_for() {
 	same "$(sql "$DB" -e "SELECT COUNT(*) FROM PARTITIONS")" 0
 }
 
-@test "a metastore of a thousand tables takes eighteen statements, from an account that only reads" {
+@test "a metastore of a thousand tables takes nineteen statements, from an account that only reads" {
 	big=$(new_database)
 	"$ROOT/scripts/benchmarks/generate-metastore" 1000 | sql "$big"
-	# Eleven queries, two for the log, four for the snapshot, and the client's own SET NAMES.
-	sql -e "CREATE USER $big@'%' WITH MAX_QUERIES_PER_HOUR 18; GRANT SELECT ON $big.* TO $big@'%'"
+	# Twelve queries, two for the log, four for the snapshot, and the client's own SET NAMES.
+	sql -e "CREATE USER $big@'%' WITH MAX_QUERIES_PER_HOUR 19; GRANT SELECT ON $big.* TO $big@'%'"
 	meta-pull hms "mysql://$big@127.0.0.1:$PORT/$big" --source hive >pull.ndjson
 	run -75 meta-pull hms "mysql://$big@127.0.0.1:$PORT/$big" --source hive
 	has "$output" "has exceeded"

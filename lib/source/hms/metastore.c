@@ -183,52 +183,76 @@ add_partition_count(struct metastore *m, const struct db_rows *row, void *contex
 	partitions->count = db_int(row, 1);
 }
 
-/* The partition whose parameters are going by. */
-struct partition {
-	int64_t id;
-	struct hms_partitions *totals;
-	struct hms_stats stats;
-};
-
-static void
-finish_partition(const struct partition *partition)
+static int
+advance(struct metastore_cursor *cursor, struct error *e)
 {
-	if (partition->totals)
-		hms_stats_add(partition->totals, &partition->stats);
+	int found = db_next(cursor->rows, e);
+
+	cursor->has_row = found > 0;
+	return found;
 }
 
-static void
-add_partition_parameter(struct metastore *m, const struct db_rows *row, void *context)
+static int
+open_cursor(struct metastore *m, struct metastore_cursor *cursor, const char *sql, struct error *e)
 {
-	struct partition *partition = context;
-	int64_t id = db_int(row, 0);
+	cursor->rows = hms_query_text(m->db, sql, e);
+	return cursor->rows ? advance(cursor, e) : -1;
+}
 
-	if (!partition->totals || id != partition->id) {
-		finish_partition(partition);
-		*partition =
-		    (struct partition){id, find_partitions(m, db_int(row, 3)), hms_no_stats};
+/* Both cursors are in the order of their first column, PART_ID. */
+static int
+merge_partition_stats(struct metastore *m, struct metastore_cursor *partitions,
+    struct metastore_cursor *parameters, struct error *e)
+{
+	while (partitions->has_row) {
+		struct hms_partitions *totals = find_partitions(m, db_int(partitions->rows, 1));
+		struct hms_stats stats = hms_no_stats;
+		int64_t wanted = db_int(partitions->rows, 0);
+		int64_t id;
+
+		while (parameters->has_row && (id = db_int(parameters->rows, 0)) <= wanted) {
+			if (id == wanted)
+				hms_stats_note(&stats, db_text(parameters->rows, 1),
+				    db_text(parameters->rows, 2));
+			if (advance(parameters, e) < 0)
+				return -1;
+		}
+		if (totals)
+			hms_stats_add(totals, &stats);
+		if (advance(partitions, e) < 0)
+			return -1;
 	}
-	hms_stats_note(&partition->stats, db_text(row, 1), db_text(row, 2));
+	return 0;
 }
 
-#define PARTITION_PARAMETERS "SELECT v.PART_ID, v.PARAM_KEY, v.PARAM_VALUE, t.TBL_ID"
+#define PARAMETERS_FROM "SELECT v.PART_ID, v.PARAM_KEY, v.PARAM_VALUE FROM "
+#define ARE_STATS "v.PARAM_KEY IN (" HMS_STATS_KEYS ") ORDER BY v.PART_ID"
 
-/* The largest result by far, so it is read in the order of its key and summed as it comes. */
+/*
+ * The largest result by far, so it is read in the order of its key and summed as it comes. A server
+ * takes twice as long if it must join each row to its table.
+ */
 static int
 sum_partition_stats(struct metastore *m, struct error *e)
 {
-	const char *select = m->chosen.len ? PARTITION_PARAMETERS
-	    " FROM PARTITIONS t STRAIGHT_JOIN PARTITION_PARAMS v ON t.PART_ID = v.PART_ID"
-					   : PARTITION_PARAMETERS
-	    " FROM PARTITION_PARAMS v STRAIGHT_JOIN PARTITIONS t ON t.PART_ID = v.PART_ID";
-	const char *sql =
-	    narrowed(m, select, " AND v.PARAM_KEY IN (" HMS_STATS_KEYS ") ORDER BY v.PART_ID");
-	struct partition partition = {0};
+	const char *ids = "SELECT PART_ID, TBL_ID FROM PARTITIONS ORDER BY PART_ID";
+	const char *values = PARAMETERS_FROM "PARTITION_PARAMS v WHERE " ARE_STATS;
+	struct metastore_cursor partitions = {0};
+	struct metastore_cursor parameters = {0};
+	int result = -1;
 
-	if (each_row(m, sql, add_partition_parameter, &partition, e) < 0)
-		return -1;
-	finish_partition(&partition);
-	return 0;
+	if (m->chosen.len) {
+		ids = narrowed(m, "SELECT PART_ID, TBL_ID FROM PARTITIONS t", " ORDER BY PART_ID");
+		values = narrowed(m,
+		    PARAMETERS_FROM
+		    "PARTITIONS t STRAIGHT_JOIN PARTITION_PARAMS v ON t.PART_ID = v.PART_ID",
+		    " AND " ARE_STATS);
+	}
+	if (open_cursor(m, &partitions, ids, e) >= 0 && open_cursor(m, &parameters, values, e) >= 0)
+		result = merge_partition_stats(m, &partitions, &parameters, e);
+	db_finish(partitions.rows);
+	db_finish(parameters.rows);
+	return result;
 }
 
 static int
@@ -240,15 +264,6 @@ read_partitions(struct metastore *m, bool sum_partitions, struct error *e)
 	if (each_row(m, sql, add_partition_count, NULL, e) < 0)
 		return -1;
 	return sum_partitions ? sum_partition_stats(m, e) : 0;
-}
-
-static int
-advance(struct metastore_cursor *cursor, struct error *e)
-{
-	int found = db_next(cursor->rows, e);
-
-	cursor->has_row = found > 0;
-	return found;
 }
 
 void
@@ -281,8 +296,7 @@ list_partitions(struct metastore *m, struct error *e)
 	    " AND v.PARAM_KEY IN (" HMS_STATS_KEYS ")",
 	    " ORDER BY t.TBL_ID, t.PART_ID");
 
-	m->partition_rows.rows = hms_query_text(m->db, sql, e);
-	return m->partition_rows.rows ? advance(&m->partition_rows, e) : -1;
+	return open_cursor(m, &m->partition_rows, sql, e);
 }
 
 int
@@ -307,12 +321,10 @@ metastore_read(struct metastore *m, bool sum_partitions, struct error *e)
 {
 	enum metastore_stream end = m->reads_column_stats ? STREAM_COUNT : STREAM_COLUMN_STATS;
 
-	for (enum metastore_stream i = 0; i < end; i++) {
-		m->cursors[i].rows =
-		    hms_query_text(m->db, narrowed(m, stream_queries[i], order_of(i)), e);
-		if (!m->cursors[i].rows || advance(&m->cursors[i], e) < 0)
+	for (enum metastore_stream i = 0; i < end; i++)
+		if (open_cursor(m, &m->cursors[i], narrowed(m, stream_queries[i], order_of(i)), e) <
+		    0)
 			return -1;
-	}
 	if (read_partitions(m, sum_partitions, e) < 0 ||
 	    (m->lists_partitions && list_partitions(m, e) < 0))
 		return -1;
