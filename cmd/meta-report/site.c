@@ -16,7 +16,7 @@ struct job {
 	const char *synonyms;
 
 	struct catalog catalog;
-	struct catalog second_catalog;
+	struct crew crew;
 	struct thesaurus thesaurus;
 	struct site_request request;
 	struct output out;
@@ -38,27 +38,20 @@ put_summary(struct job *job, const struct site_summary *summary)
 }
 
 static int
-open_catalog(const struct job *job, struct catalog *c, struct error *e)
-{
-	if (catalog_open(c, &job->settings, STORE_READ, e) < 0)
-		return -1;
-	return store_limit_cache(&c->store, CACHE_KIB, e);
-}
-
-static int
 run(struct job *job, struct error *e)
 {
 	struct site_summary summary;
 
 	progress_stage("writing the site", PROGRESS_ROWS_READ);
-	job->request.catalog = &job->catalog;
-	job->request.second_catalog = &job->second_catalog;
+	job->crew = (struct crew){
+	    .settings = &job->settings, .catalog = &job->catalog, .cache_kibibytes = CACHE_KIB};
+	job->request.crew = &job->crew;
 	job->request.thesaurus = &job->thesaurus;
 	if (settings_load(&job->settings, e) < 0 ||
 	    ranking_set_weights(&job->request.ranking, &job->weights, e) < 0 ||
 	    thesaurus_load(&job->thesaurus, job->synonyms, e) < 0 ||
-	    open_catalog(job, &job->catalog, e) < 0 ||
-	    open_catalog(job, &job->second_catalog, e) < 0 ||
+	    catalog_open(&job->catalog, &job->settings, STORE_READ, e) < 0 ||
+	    store_limit_cache(&job->catalog.store, CACHE_KIB, e) < 0 ||
 	    site_publish(&job->request, &summary, e) < 0)
 		return -1;
 	put_summary(job, &summary);
@@ -88,7 +81,7 @@ run_site(const char *name, char **argv)
 
 	VEC_FREE(&job.weights);
 	thesaurus_free(&job.thesaurus);
-	catalog_close(&job.second_catalog);
+	crew_close(&job.crew);
 	catalog_close(&job.catalog);
 	return settings_finish(&job.settings, output_close(&job.out, result, &e), &e);
 }

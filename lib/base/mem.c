@@ -55,7 +55,13 @@ vec_extend(void *items, size_t count, size_t *capacity, size_t size)
 void
 vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-	if (count > 1)
+	const char *first = items;
+	size_t sorted = 1;
+
+	/* Most lists come in order already. */
+	while (sorted < count && compare(first + (sorted - 1) * size, first + sorted * size) <= 0)
+		sorted++;
+	if (sorted < count)
 		qsort(items, count, size, compare);
 }
 

@@ -94,6 +94,47 @@ to_seconds(struct tm *tm, const char *suffix, const char *zone, int64_t *seconds
 	return true;
 }
 
+/* The number that some digits spell. */
+static int
+digits_at(const char *text, int count)
+{
+	int number = 0;
+
+	while (count--)
+		number = number * 10 + (*text++ - '0');
+	return number;
+}
+
+/* Reads the one spelling that stores hold by the million, for which the C library is slow. */
+static bool
+parse_stored(const char *text, int64_t *seconds)
+{
+	static const char shape[] = "0000-00-00T00:00:00Z";
+	static const int days_before[] = {
+	    0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+
+	for (size_t i = 0; i < sizeof shape; i++)
+		if (shape[i] == '0' ? text[i] < '0' || text[i] > '9' : text[i] != shape[i])
+			return false;
+	int year = digits_at(text, 4);
+	int month = digits_at(text + 5, 2);
+	int day = digits_at(text + 8, 2);
+	int hour = digits_at(text + 11, 2);
+	int minute = digits_at(text + 14, 2);
+	int second = digits_at(text + 17, 2);
+
+	/* In these years every fourth is a leap year. Its leap day goes the slow way. */
+	if (year < 1970 || year > 2099 || month < 1 || month > 12 || day < 1 ||
+	    day > days_before[month] - days_before[month - 1] || hour > 23 || minute > 59 ||
+	    second > 59)
+		return false;
+	int leap_days = (year - 1969 + (month > 2)) / 4;
+	int64_t days = (year - 1970) * 365 + leap_days + days_before[month - 1] + day - 1;
+
+	*seconds = ((days * 24 + hour) * 60 + minute) * 60 + second;
+	return true;
+}
+
 bool
 timestamp_parse(const char *text, const char *zone, int64_t *time)
 {
@@ -101,6 +142,10 @@ timestamp_parse(const char *text, const char *zone, int64_t *time)
 	int64_t fraction = 0;
 	int64_t seconds;
 
+	if (parse_stored(text, &seconds)) {
+		*time = seconds * TIMESTAMP_SECOND;
+		return true;
+	}
 	text = parse_date(text, &tm);
 	if (text && *text)
 		text = parse_clock(text, &tm, &fraction);

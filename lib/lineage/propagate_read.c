@@ -124,7 +124,7 @@ take_opinion(struct heritage *h, struct aspects *a, const struct stored_fact *st
 		add_column(h, stored->ends.subject, fact.subject.part);
 	aspects_add(a,
 	    (struct opinion){stored->ends.subject, fact.subject.part, fact.label, rank, fact.writer,
-		fact.value});
+		fact.value, fact.digest.hash, NULL});
 }
 
 /* Reads an aspect of every column, or of every entity. */

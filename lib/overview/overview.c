@@ -135,7 +135,8 @@ int
 overview_make_many(struct arena *arena, struct catalog *c, const entity_list *entities,
     struct series *series, struct json **records, struct error *e)
 {
-	struct sheaf s = {.arena = arena, .catalog = c, .series = series};
+	struct sheaf s = {
+	    .arena = arena, .catalog = c, .series = series, .twins.outline = &series->twins};
 
 	VEC_EACH(entity, entities)
 		*records++ =

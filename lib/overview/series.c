@@ -51,6 +51,7 @@ series_keep_runs(struct series *s, const strings *jobs, const char *runs)
 void
 series_free(struct series *s)
 {
+	twins_free(&s->twins);
 	flows_free(&s->flows);
 	keyset_free(&s->jobs);
 	VEC_FREE(&s->runs);

@@ -5,8 +5,10 @@
 #include <pthread.h>
 
 #include "overview/flows.h"
+#include "query/twins.h"
 
 struct series {
+	struct twins twins; /* an outline, which is read first and needs no lock */
 	pthread_mutex_t lock;
 	struct flows flows; /* they stand in for `derives`, which are not read */
 

@@ -29,7 +29,7 @@ aspects_add_fact(struct aspects *a, const struct catalog *c, const struct stored
 
 	aspects_add(a,
 	    (struct opinion){stored->ends.subject, fact.subject.part, fact.label, rank_of(c, &fact),
-		fact.writer, fact.value});
+		fact.writer, fact.value, fact.digest.hash, NULL});
 }
 
 int
@@ -84,6 +84,14 @@ compare_opinions(const void *a, const void *b)
 	return strcmp(left->writer, right->writer);
 }
 
+static void
+sort_opinions(struct aspects *a)
+{
+	if (!a->is_sorted)
+		VEC_SORT(&a->opinions, compare_opinions);
+	a->is_sorted = true;
+}
+
 struct opinion_range
 aspects_find(struct aspects *a, const struct entity *entity, const char *part, const char *label)
 {
@@ -92,9 +100,7 @@ aspects_find(struct aspects *a, const struct entity *entity, const char *part, c
 
 	if (!entity || a->opinions.count == 0)
 		return (struct opinion_range){0};
-	if (!a->is_sorted)
-		VEC_SORT(&a->opinions, compare_opinions);
-	a->is_sorted = true;
+	sort_opinions(a);
 	for (size_t high = a->opinions.count; first < high;) {
 		size_t middle = (first + high) / 2;
 
@@ -108,6 +114,26 @@ aspects_find(struct aspects *a, const struct entity *entity, const char *part, c
 	while (end < a->opinions.count && compare_place(&key, &a->opinions.items[end]) == 0)
 		end++;
 	return (struct opinion_range){a->opinions.items + first, a->opinions.items + end};
+}
+
+struct json *
+aspects_value(struct aspects *a, const struct opinion *opinion)
+{
+	struct json *tree = opinion->tree;
+	struct error ignored; /* values were checked when they were loaded */
+
+	if (!tree)
+		return json_parse(&a->arena, opinion->value, strlen(opinion->value), &ignored);
+	a->opinions.items[opinion - a->opinions.items].tree = NULL;
+	return tree;
+}
+
+void
+aspects_parse_ahead(struct aspects *a)
+{
+	sort_opinions(a);
+	VEC_EACH(opinion, &a->opinions)
+		opinion->tree = aspects_value(a, opinion);
 }
 
 /* A null says nothing, so the next writer's field shows through it. */
@@ -124,13 +150,13 @@ fill_gaps(struct json *merged, struct json *value)
 }
 
 static struct json *
-merge(struct arena *arena, struct opinion_range range)
+merge(struct aspects *a, struct opinion_range range)
 {
 	struct json *merged = NULL;
 	struct error ignored; /* values were checked when they were loaded */
 
 	for (const struct opinion *o = range.first; o != range.end; o++) {
-		struct json *value = json_parse(arena, o->value, strlen(o->value), &ignored);
+		struct json *value = aspects_value(a, o);
 
 		if (!merged)
 			merged = value;
@@ -138,14 +164,14 @@ merge(struct arena *arena, struct opinion_range range)
 			fill_gaps(merged, value);
 	}
 	if (merged && range.end - range.first > 1)
-		json_normalize(arena, merged, &ignored);
+		json_normalize(&a->arena, merged, &ignored);
 	return merged;
 }
 
 struct json *
 aspects_merge(struct aspects *a, const struct entity *entity, const char *part, const char *label)
 {
-	return merge(&a->arena, aspects_find(a, entity, part, label));
+	return merge(a, aspects_find(a, entity, part, label));
 }
 
 void
@@ -162,7 +188,7 @@ aspects_put(struct aspects *a, struct buf *out, const struct entity *entity, con
 		if (same.end - same.first == 1)
 			json_put_raw(out, same.first->label, same.first->value);
 		else
-			json_put_value(out, same.first->label, merge(&a->arena, same));
+			json_put_value(out, same.first->label, merge(a, same));
 		all.first = same.end;
 	}
 	json_close_object(out);

@@ -12,6 +12,8 @@ struct opinion {
 	enum writer_rank rank;
 	const char *writer;
 	const char *value;
+	uint64_t hash;     /* as stored, or 0 */
+	struct json *tree; /* of the value, if it was parsed ahead and is not yet given out */
 };
 
 struct aspects {
@@ -41,6 +43,10 @@ void aspects_add(struct aspects *a, struct opinion opinion);
 /* `label` may be NULL for all. */
 struct opinion_range aspects_find(
     struct aspects *a, const struct entity *entity, const char *part, const char *label);
+/* Does the sorting and parsing now, for a thread that prepares the set for another. */
+void aspects_parse_ahead(struct aspects *a);
+/* The value of one of the set's opinions, as a tree in its arena that is the caller's alone. */
+struct json *aspects_value(struct aspects *a, const struct opinion *opinion);
 /* Each field from the most trusted writer that gives it, or NULL if there is no such aspect. */
 struct json *aspects_merge(
     struct aspects *a, const struct entity *entity, const char *part, const char *label);

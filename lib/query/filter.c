@@ -100,13 +100,16 @@ verdict_of(struct filter *f, const struct condition *some, const struct subject 
 
 /* Judges a sample's worth of the ends from *next on, and moves *next. */
 static int
-judge_ends(const struct question *q, const struct condition *some, const subject_list *ends,
+judge_ends(const struct question *q, const struct condition *some, struct links *links,
     size_t *next, bool *verdicts, struct error *e)
 {
+	const subject_list *ends = &links->ends;
 	struct sample fresh = {.catalog = q->sample->catalog};
 	VEC(size_t) places = {0};
 	bool is_new;
 
+	if (links->fields.all.count)
+		sample_borrow_parts(&fresh, &links->fields);
 	for (; *next < ends->count && fresh.subjects.count < SAMPLE_SIZE; ++*next) {
 		const bool *kept = verdict_of(q->filter, some, &ends->items[*next], &is_new);
 
@@ -143,7 +146,7 @@ judge_some(const struct question *q, const struct condition *some, struct error 
 	bool *verdicts = mem_alloc(links.ends.count + 1);
 
 	for (size_t next = 0; result == 0 && next < links.ends.count;)
-		result = judge_ends(q, some, &links.ends, &next, verdicts, e);
+		result = judge_ends(q, some, &links, &next, verdicts, e);
 	memset(q->truths, IS_FALSE, subjects->count);
 	VEC_EACH(link, &links.all)
 		if (verdicts[link->to])

@@ -25,7 +25,8 @@ add_part(struct parts *p, struct entity *table, struct field field)
 	if (!keyset_insert(&p->seen, p->key.data, p->key.len))
 		return;
 	field.part = arena_strdup(&p->aspects.arena, field.part);
-	VEC_PUSH(&p->all, ((struct part){table, field, field.name ? p->all.count : SIZE_MAX}));
+	VEC_PUSH(
+	    &p->all, ((struct part){table, field, field.name ? p->all.count : SIZE_MAX, false}));
 }
 
 static void
@@ -157,31 +158,66 @@ parts_read_related(
 	return result;
 }
 
-static void
-put_properties(struct buf *out, const struct field *field)
+static struct json *
+new_scalar(struct arena *arena, enum json_type type, const char *text, size_t len)
 {
-	json_open_object(out, NULL);
-	json_put_text(out, "name", field->name);
+	struct json *value = json_new(arena, type);
+
+	value->text = arena_copy(arena, text, len);
+	value->len = (uint32_t)len;
+	return value;
+}
+
+static struct json *
+make_properties(struct parts *p, struct arena *arena, const struct field *field)
+{
+	struct json *properties = json_new(arena, JSON_OBJECT);
+
+	json_append(properties, "name", json_new_text(arena, field->name));
 	if (field->type)
-		json_put_bytes(out, "type", field->type, field->type_len);
-	json_put_text(out, "description", field->comment);
+		json_append(properties, "type",
+		    new_scalar(arena, JSON_STRING, field->type, field->type_len));
+	if (field->comment)
+		json_append(properties, "description", json_new_text(arena, field->comment));
 	if (field->is_partition_key)
-		json_put_bool(out, "partition_key", true);
-	json_put_int(out, "position", (int64_t)field->position);
-	json_close_object(out);
+		json_append(properties, "partition_key", json_new_bool(arena, true));
+	buf_clear(&p->key);
+	buf_add_int(&p->key, (int64_t)field->position);
+	json_append(
+	    properties, "position", new_scalar(arena, JSON_NUMBER, p->key.data, p->key.len));
+	return properties;
+}
+
+struct json *
+parts_implied(struct parts *p, struct arena *arena, const struct entity *table, const char *part)
+{
+	if (!p->places) {
+		p->places = mem_alloc(p->all.count * sizeof *p->places);
+		for (size_t i = 0; i < p->all.count; i++)
+			if (p->all.items[i].field.name)
+				p->places[p->all.items[i].order] = i + 1;
+	}
+	make_key(p, table, part);
+	uint32_t number = keyset_find(&p->seen, p->key.data, p->key.len);
+	size_t place = number < p->all.count ? p->places[number] : 0;
+
+	return place ? make_properties(p, arena, &p->all.items[place - 1].field) : NULL;
 }
 
 static void
-add_properties(struct parts *p, const struct part *part)
+add_properties(struct parts *p, struct part *part)
 {
-	if (!part->field.name)
+	if (!part->field.name || part->has_implied)
 		return;
+	struct json *properties = make_properties(p, &p->aspects.arena, &part->field);
+
+	part->has_implied = true;
 	buf_clear(&p->key);
-	put_properties(&p->key, &part->field);
+	json_put_value(&p->key, NULL, properties);
 	/* It sorts after every writer, and so yields to facts about the field itself. */
 	aspects_add(&p->aspects,
 	    (struct opinion){part->table, part->field.part, "properties", RANK_OWN_SOURCE,
-		PARTS_IMPLIED, arena_strdup(&p->aspects.arena, buf_text(&p->key))});
+		PARTS_IMPLIED, arena_strdup(&p->aspects.arena, buf_text(&p->key)), 0, properties});
 }
 
 void
@@ -195,8 +231,11 @@ parts_add_properties(struct parts *p)
 void
 parts_add_rival_properties(struct parts *p)
 {
-	VEC(const struct part *) rivalled = {0};
+	VEC(struct part *) rivalled = {0};
 
+	if (p->has_rivals)
+		return;
+	p->has_rivals = true;
 	VEC_EACH(part, &p->all) {
 		struct opinion_range own =
 		    aspects_find(&p->aspects, part->table, part->field.part, "properties");
@@ -214,6 +253,7 @@ parts_free(struct parts *p)
 {
 	VEC_FREE(&p->all);
 	keyset_free(&p->seen);
+	free(p->places);
 	buf_free(&p->key);
 	aspects_free(&p->aspects);
 	*p = (struct parts){0};

@@ -16,12 +16,15 @@ struct part {
 	struct entity *table;
 	struct field field; /* only `part` is set unless a schema lists it */
 	size_t order;
+	bool has_implied; /* its implied properties are among the aspects */
 };
 
 /* All zeroes is empty. */
 struct parts {
 	VEC(struct part) all; /* by the table's name, then as its schema has them, then by name */
 	struct keyset seen;
+	size_t *places; /* by the numbers of `seen`: a listed one's in `all` plus one, else 0 */
+	bool has_rivals;
 	struct buf key;
 	struct aspects aspects; /* the tables' schemas, and the parts' own aspects */
 };
@@ -37,6 +40,9 @@ bool parts_have(struct parts *p, const struct entity *table, const char *part);
 void parts_add_properties(struct parts *p);
 /* The same for just those that have `properties` of their own, to be merged with. */
 void parts_add_rival_properties(struct parts *p);
+/* What the schema implies of one field, or NULL. Read all parts before the first call. */
+struct json *parts_implied(
+    struct parts *p, struct arena *arena, const struct entity *table, const char *part);
 void parts_free(struct parts *p);
 
 #endif

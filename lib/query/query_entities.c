@@ -95,7 +95,7 @@ take_partition(
 		aspects_add(kept,
 		    (struct opinion){o->entity, name.part, arena_strdup(&kept->arena, o->label),
 			o->rank, arena_strdup(&kept->arena, o->writer),
-			arena_strdup(&kept->arena, o->value)});
+			arena_strdup(&kept->arena, o->value), o->hash, NULL});
 	return l->sample.subjects.count < SAMPLE_SIZE ? 0 : answer_take(l->answer, &l->sample, e);
 }
 

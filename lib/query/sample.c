@@ -45,10 +45,10 @@ need_parts(struct sample *s, const char *label, struct error *e)
 	if (!s->has_parts && read_parts(s, e) < 0)
 		return -1;
 	s->has_parts = true;
-	if (!s->has_implied && (!label || text_equal(label, "properties"))) {
+	if (!label)
 		parts_add_properties(&s->parts);
-		s->has_implied = true;
-	}
+	else if (text_equal(label, "properties"))
+		parts_add_rival_properties(&s->parts);
 	return 0;
 }
 
@@ -100,7 +100,8 @@ take_brief(void *reader, int64_t id, const char *writer, const char *json)
 	else
 		aspects_add(briefs,
 		    (struct opinion){entity, "", r->label, rank_of(c, &fact),
-			arena_strdup(&briefs->arena, writer), arena_strdup(&briefs->arena, json)});
+			arena_strdup(&briefs->arena, writer), arena_strdup(&briefs->arena, json), 0,
+			NULL});
 }
 
 /* Where one is too long, the whole aspect stands beside the briefs, which agree with it. */
@@ -137,9 +138,19 @@ sample_merge(struct sample *s, const char *label, bool is_brief, struct error *e
 		of[i] =
 		    aspects_merge(is_brief && !part[0] ? &s->briefs : sample_aspects(s, subject),
 			subject->entity, part, label);
+		if (!of[i] && part[0] && subject->entity && text_equal(label, "properties"))
+			of[i] = parts_implied(&s->parts, &s->arena, subject->entity, part);
 	}
 	VEC_PUSH(&s->merged, ((struct merged){label, is_brief, of}));
 	return of;
+}
+
+void
+sample_borrow_parts(struct sample *s, struct parts *parts)
+{
+	s->parts = *parts;
+	s->has_parts = true;
+	s->lender = parts;
 }
 
 void
@@ -148,7 +159,10 @@ sample_free(struct sample *s)
 	VEC_FREE(&s->subjects);
 	aspects_free(&s->wholes);
 	aspects_free(&s->briefs);
-	parts_free(&s->parts);
+	if (s->lender)
+		*s->lender = s->parts;
+	else
+		parts_free(&s->parts);
 	VEC_FREE(&s->merged);
 	arena_free(&s->arena);
 	*s = (struct sample){.catalog = s->catalog};

@@ -28,7 +28,7 @@ struct sample {
 	struct aspects briefs;
 	struct parts parts; /* a caller that has filled it for all its subjects sets `has_parts` */
 	bool has_parts;
-	bool has_implied;
+	struct parts *lender; /* or NULL */
 	bool has_all_wholes;
 	VEC(struct merged {
 		const char *label;
@@ -52,6 +52,8 @@ int sample_read_aspects(struct sample *s, struct error *e);
 struct aspects *sample_aspects(struct sample *s, const struct subject *subject);
 /* That aspect of each subject, merged, or with `is_brief` perhaps only its brief. */
 struct json **sample_merge(struct sample *s, const char *label, bool is_brief, struct error *e);
+/* Takes the parts that all its subjects are among, and gives them back in sample_free. */
+void sample_borrow_parts(struct sample *s, struct parts *parts);
 /* Leaves it empty, and ready for use. */
 void sample_free(struct sample *s);
 

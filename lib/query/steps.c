@@ -289,6 +289,7 @@ links_free(struct links *links)
 {
 	VEC_FREE(&links->ends);
 	VEC_FREE(&links->all);
+	parts_free(&links->fields);
 	keyset_free(&links->seen);
 	buf_free(&links->key);
 	arena_free(&links->arena);

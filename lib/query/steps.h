@@ -14,6 +14,7 @@ struct links {
 		uint32_t to;
 	})
 	all;
+	struct parts fields; /* after STEP_FIELDS: those that the ends are among */
 
 	struct keyset seen;
 	struct buf key;

@@ -64,7 +64,10 @@ add_fields(struct descent *d, bool is_direct, struct error *e)
 		else
 			starts_link(&d->starts, name_of_root(field.name.root), d->links, field);
 	}
-	parts_free(&parts);
+	if (is_direct)
+		parts_free(&parts);
+	else
+		d->links->fields = parts;
 	VEC_FREE(&tables);
 	return result;
 }

@@ -95,6 +95,53 @@ elect_from(struct twins *t, size_t first)
 	VEC_FREE(&tops);
 }
 
+static int64_t
+id_at(const struct twins *t, uint32_t number)
+{
+	int64_t id;
+
+	memcpy(&id, keyset_key(&t->ids, number), sizeof id);
+	return id;
+}
+
+/* Copies a job's ring, if it has one that is new, and appends its ids. */
+static void
+copy_ring(struct twins *t, int64_t job, id_list *ids)
+{
+	const struct twins *outline = t->outline;
+	uint32_t start = keyset_find(&outline->ids, &job, sizeof job);
+
+	if (start == KEYSET_NONE || keyset_find(&t->ids, &job, sizeof job) != KEYSET_NONE)
+		return;
+	uint32_t at = start;
+
+	do {
+		const struct twin *twin = &outline->of.items[at];
+		uint32_t own = add(t, id_at(outline, at), ids);
+		uint32_t next = add(t, id_at(outline, twin->next), ids);
+		uint32_t leader = add(t, id_at(outline, twin->leader), ids);
+
+		t->of.items[own] = (struct twin){NULL, next, leader, twin->points};
+		at = twin->next;
+	} while (at != start);
+}
+
+static int
+copy_rings(struct twins *t, struct catalog *c, const id_list *jobs, struct error *e)
+{
+	uint32_t first = (uint32_t)t->of.count;
+	id_list ids = {0};
+
+	VEC_EACH(job, jobs)
+		copy_ring(t, *job, &ids);
+	int result = entities_fetch(&c->entities, &ids, e);
+
+	for (uint32_t number = first; number < t->of.count; number++)
+		t->of.items[number].entity = entities_get(&c->entities, id_at(t, number));
+	VEC_FREE(&ids);
+	return result;
+}
+
 int
 twins_read(struct twins *t, struct catalog *c, const id_list *jobs, struct error *e)
 {
@@ -104,6 +151,8 @@ twins_read(struct twins *t, struct catalog *c, const id_list *jobs, struct error
 
 	if (!c->store.has_twins)
 		return 0;
+	if (t->outline)
+		return copy_rings(t, c, jobs, e);
 	VEC_EACH(id, jobs)
 		add(t, *id, &waiting);
 	while (result == 0 && waiting.count) {
@@ -129,6 +178,16 @@ twins_read_all(struct twins *t, struct catalog *c, struct error *e)
 
 	VEC_FREE(&met);
 	elect_from(t, 0);
+	return result;
+}
+
+int
+twins_read_outline(struct twins *t, struct catalog *c, struct error *e)
+{
+	int result = twins_read_all(t, c, e);
+
+	VEC_EACH(twin, &t->of)
+		twin->entity = NULL;
 	return result;
 }
 

@@ -18,12 +18,15 @@ struct twins {
 		bool points;
 	})
 	of;
+	const struct twins *outline; /* if set, twins_read takes them from it, and not the store */
 };
 
 /* Reads the twins of those entities that have not been looked at. */
 int twins_read(struct twins *t, struct catalog *c, const id_list *jobs, struct error *e);
 /* Reads those of every job, into an empty set. */
 int twins_read_all(struct twins *t, struct catalog *c, struct error *e);
+/* The same as an outline, which threads and catalogs of one revision may share. */
+int twins_read_outline(struct twins *t, struct catalog *c, struct error *e);
 /* NULL for an entity that has no twin, or has not been read. */
 struct entity *twins_leader(const struct twins *t, int64_t job);
 /* Appends the job's other names. */

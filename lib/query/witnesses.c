@@ -3,14 +3,16 @@
 #include "base/text.h"
 #include "query/steps.h"
 
-/* Copies whether each of some subjects meets a condition. */
+/* Copies whether each of some subjects meets a condition. `parts` are NULL, or theirs. */
 static int
 judge_page(struct catalog *c, const struct condition *condition, const struct subject *subjects,
-    size_t count, bool *meets, struct error *e)
+    size_t count, struct parts *parts, bool *meets, struct error *e)
 {
 	struct filter filter = {.condition = condition};
 	struct sample sample = {.catalog = c};
 
+	if (parts && parts->all.count)
+		sample_borrow_parts(&sample, parts);
 	for (size_t i = 0; i < count; i++)
 		VEC_PUSH(&sample.subjects, subjects[i]);
 	const bool *verdicts = filter_judge(&filter, &sample, e);
@@ -38,7 +40,7 @@ gather_ends(struct sample *s, const struct condition *some, const bool *holds, s
 		size_t left = links.ends.count - first;
 
 		result = judge_page(s->catalog, some->operands, links.ends.items + first,
-		    left < SAMPLE_SIZE ? left : SAMPLE_SIZE, meets + first, e);
+		    left < SAMPLE_SIZE ? left : SAMPLE_SIZE, &links.fields, meets + first, e);
 	}
 	VEC_EACH(link, &links.all)
 		if (meets[link->to])
@@ -65,8 +67,8 @@ gather(
 		    memset(arena_take(&s->arena, s->subjects.count), true, s->subjects.count);
 
 		if (c->kind == CONDITION_OR &&
-		    judge_page(s->catalog, operand, s->subjects.items, s->subjects.count, both, e) <
-			0)
+		    judge_page(s->catalog, operand, s->subjects.items, s->subjects.count, NULL,
+			both, e) < 0)
 			return -1;
 		for (size_t i = 0; i < s->subjects.count; i++)
 			both[i] &= holds[i];

@@ -31,16 +31,7 @@ struct reader {
 		int32_t day;
 	})
 	days;
-	struct arena scratch;
 };
-
-static const struct json *
-value_of(struct arena *arena, const struct opinion *opinion)
-{
-	struct error ignored; /* values were checked when they were loaded */
-
-	return json_parse(arena, opinion->value, strlen(opinion->value), &ignored);
-}
 
 static void
 note_days(struct reader *r, const char *name, const struct json *days)
@@ -216,9 +207,8 @@ note_usage(void *reader, uint32_t asset, struct aspects *aspects)
 	    aspects_find(aspects, estate_asset(r->estate, asset)->entity, "", "usage");
 
 	r->demand->tables[asset].last_used = USAGE_NO_DAY;
-	arena_reset(&r->scratch);
 	for (const struct opinion *log = logs.first; log != logs.end; log++)
-		add_log(r, asset, value_of(&r->scratch, log));
+		add_log(r, asset, aspects_value(aspects, log));
 }
 
 int
@@ -239,7 +229,6 @@ demand_read(struct demand *d, struct estate *s, int64_t now, struct error *e)
 	if (result == 0)
 		result = estate_visit(s, 1U << ASSET_TABLE, usage, note_usage, &r, e);
 	VEC_FREE(&r.days);
-	arena_free(&r.scratch);
 	return result;
 }
 
@@ -280,7 +269,7 @@ demand_columns(const struct demand *d, const struct asset *table, struct aspects
 	int32_t first_day = d->covers[table->source].first_day;
 
 	for (const struct opinion *log = logs.first; log != logs.end; log++) {
-		const struct json *value = value_of(&usage->arena, log);
+		const struct json *value = aspects_value(usage, log);
 
 		if (count_queries(value, first_day) > 0)
 			add_columns(value, first_day, columns);

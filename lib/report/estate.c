@@ -231,6 +231,7 @@ read_estate(struct estate *s, struct error *e)
 {
 	static const char *const labels[] = {"properties", "business", "stats", NULL};
 
+	s->crew = (struct crew){.settings = s->settings, .catalog = &s->catalog};
 	if (store_expect_one_pass(&s->catalog.store, e) < 0)
 		return -1;
 	s->graph = graph_open(&s->catalog, NULL, 0, e);
@@ -255,6 +256,7 @@ estate_open(struct estate *s, const struct settings *settings, struct error *e)
 int
 estate_open_whole(struct estate *whole, const struct estate *seen, struct error *e)
 {
+	whole->settings = seen->settings;
 	if (catalog_open(&whole->catalog, seen->settings, STORE_READ, e) < 0 ||
 	    catalog_pin(&whole->catalog, seen->catalog.store.revision, e) < 0)
 		return -1;
@@ -279,6 +281,7 @@ estate_close(struct estate *s)
 	keyset_free(&s->sources);
 	arena_free(&s->arena);
 	graph_close(s->graph);
+	crew_close(&s->crew);
 	catalog_close(&s->catalog);
 }
 
@@ -348,32 +351,37 @@ estate_visit(struct estate *s, unsigned kinds, const char *const *labels, asset_
 	return result;
 }
 
+struct tour {
+	const struct estate *estate;
+	entity_list entities;
+	asset_visitor *visit;
+	void *context;
+};
+
+static void
+visit_asset(void *tour, size_t place, struct aspects *aspects)
+{
+	const struct tour *t = tour;
+
+	t->visit(t->context, t->estate->by_entity.items[t->entities.items[place]->number], aspects);
+}
+
 /* In the order of the ids, which is about that of the rows. */
 int
 estate_visit_some(struct estate *s, const asset_list *assets, const char *const *labels,
     asset_visitor *visit, void *context, struct error *e)
 {
+	struct tour tour = {.estate = s, .visit = visit, .context = context};
 	id_list ids = {0};
-	int result = 0;
 
 	VEC_EACH(asset, assets)
 		VEC_PUSH(&ids, estate_asset(s, *asset)->entity->id);
 	id_list_sort(&ids);
-	for (size_t first = 0; result == 0 && first < ids.count; first += PAGE_ASSETS) {
-		size_t count = ids.count - first < PAGE_ASSETS ? ids.count - first : PAGE_ASSETS;
-		const id_list page = {ids.items + first, count, count};
-		struct aspects aspects = {0};
+	VEC_EACH(id, &ids)
+		VEC_PUSH(&tour.entities, entities_get(&s->catalog.entities, *id));
+	int result = crew_visit_aspects(&s->crew, &tour.entities, labels, visit_asset, &tour, e);
 
-		for (const char *const *label = labels; result == 0 && *label; label++)
-			result = aspects_read(&aspects, &s->catalog, &page, NULL, *label, e);
-		for (size_t i = 0; result == 0 && i < count; i++) {
-			const struct entity *entity =
-			    entities_get(&s->catalog.entities, page.items[i]);
-
-			visit(context, s->by_entity.items[entity->number], &aspects);
-		}
-		aspects_free(&aspects);
-	}
+	VEC_FREE(&tour.entities);
 	VEC_FREE(&ids);
 	return result;
 }

@@ -7,7 +7,7 @@
 
 #include "base/timestamp.h"
 #include "graph/graph.h"
-#include "query/aspects.h"
+#include "query/crew.h"
 
 #define ASSET_NONE UINT32_MAX
 #define REPORT_DAY (86400 * TIMESTAMP_SECOND)
@@ -79,6 +79,7 @@ struct link_set {
 struct estate {
 	const struct settings *settings;
 	struct catalog catalog;
+	struct crew crew;
 	struct graph *graph;
 	VEC(struct asset)
 	assets; /* in the order of their names, and then implied sources and hidden ones */

@@ -185,32 +185,28 @@ read_parse(struct reader *r, const struct json *parse)
 }
 
 static const struct json *
-find_parse(struct reader *r, const struct stored_fact *sql, struct aspects *parses)
+find_parse(const struct opinion *sql, struct aspects *aspects)
 {
-	struct opinion_range range = aspects_find(parses, sql->ends.subject, "", "parse");
-	struct error ignored;
+	struct opinion_range range = aspects_find(aspects, sql->entity, "", "parse");
 
 	for (const struct opinion *o = range.first; o != range.end; o++)
-		if (text_equal(o->writer, sql->fact.writer))
-			return json_parse(&r->scratch, o->value, strlen(o->value), &ignored);
+		if (text_equal(o->writer, sql->writer))
+			return aspects_value(aspects, o);
 	return NULL;
 }
 
 static void
-read_script(struct reader *r, const struct stored_fact *stored, struct aspects *parses)
+read_script(struct reader *r, const struct opinion *sql, struct aspects *aspects)
 {
-	const struct estate *s = r->needs->estate;
-	struct error ignored;
-
 	arena_reset(&r->scratch);
-	r->builder = estate_asset_of(s, stored->ends.subject);
-	r->sql = json_parse(&r->scratch, stored->fact.value, strlen(stored->fact.value), &ignored);
+	r->builder = estate_asset_of(r->needs->estate, sql->entity);
+	r->sql = aspects_value(aspects, sql);
 	const char *text = json_get_text(r->sql, "text");
-	const struct json *parse = find_parse(r, stored, parses);
+	const struct json *parse = find_parse(sql, aspects);
 
 	if (r->builder == ASSET_NONE || !text)
 		return;
-	r->state = parse_state_of(NULL, stored->fact.digest.hash, parse);
+	r->state = parse_state_of(NULL, sql->hash, parse);
 	r->needs->of[r->builder].is_parsed |= r->state == PARSE_OK;
 	if (r->state != PARSE_OK)
 		doubt_named(r, text);
@@ -220,51 +216,34 @@ read_script(struct reader *r, const struct stored_fact *stored, struct aspects *
 		    &r->passages, text, json_get_text(r->sql, "dialect"), read_passage, r);
 }
 
-static int
-read_page(struct reader *r, const struct fact_scan *scan, struct error *e)
+static void
+read_scripts(void *reader, uint32_t asset, struct aspects *aspects)
 {
-	struct aspects parses = {0};
-	id_list ids = {0};
+	struct reader *r = reader;
+	struct opinion_range scripts =
+	    aspects_find(aspects, estate_asset(r->needs->estate, asset)->entity, "", "sql");
 
-	VEC_EACH(stored, &scan->page)
-		VEC_PUSH(&ids, stored->ends.subject->id);
-	id_list_sort(&ids);
-	int result = aspects_read(&parses, &r->needs->estate->catalog, &ids, NULL, "parse", e);
-
-	VEC_EACH(stored, &scan->page)
-		read_script(r, stored, &parses);
-	aspects_free(&parses);
-	VEC_FREE(&ids);
-	return result;
+	for (const struct opinion *sql = scripts.first; sql != scripts.end; sql++)
+		read_script(r, sql, aspects);
 }
 
 int
 needs_read_sql(struct needs *n, struct error *e)
 {
+	static const char *const labels[] = {"sql", "parse", NULL};
 	struct estate *s = n->estate;
 	struct reader r = {.needs = n};
-	id_list ids = {0};
-	struct fact_scan scan = {.table = FACT_ASPECTS,
-	    .key = FACTS_BY_SUBJECT,
-	    .ids = &ids,
-	    .label = "sql",
-	    .part = "",
-	    .with_values = true};
-	int found = 0;
 
-	estate_ids(s, ~(1U << ASSET_LABEL | 1U << ASSET_WATCHER), &ids);
 	for (uint32_t i = 0; i < s->assets.count; i++)
 		if (estate_is(s, i, ASSET_TABLE))
 			table_search_add(&r.tables, estate_asset(s, i)->entity->name, i);
-	while (found >= 0 && (found = catalog_scan_next(&s->catalog, &scan, e)) > 0)
-		found = read_page(&r, &scan, e);
-	fact_scan_close(&scan);
+	int result = estate_visit(
+	    s, ~(1U << ASSET_LABEL | 1U << ASSET_WATCHER), labels, read_scripts, &r, e);
 
 	table_search_free(&r.tables);
 	passages_free(&r.passages);
 	keyset_free(&r.patterns);
 	VEC_FREE(&r.found);
-	VEC_FREE(&ids);
 	arena_free(&r.scratch);
-	return found;
+	return result;
 }

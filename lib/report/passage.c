@@ -1,5 +1,6 @@
 #include "report/passage.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 const struct token *
@@ -120,6 +121,19 @@ starts_harmlessly(const char *statement)
 	return !*statement;
 }
 
+/* Of a word in lower case. It looks only where a rare letter is: strcasestr is far slower. */
+static bool
+has_word(const char *text, const char *word, char rare)
+{
+	const char letters[] = {rare, (char)toupper(rare), '\0'};
+	ptrdiff_t before = strchr(word, rare) - word;
+
+	for (const char *at = text; (at = strpbrk(at, letters)); at++)
+		if (at - text >= before && strncasecmp(at - before, word, strlen(word)) == 0)
+			return true;
+	return false;
+}
+
 /* A semicolon in a string or a comment only makes it more careful. */
 bool
 passages_may_send(const char *text)
@@ -129,7 +143,7 @@ passages_may_send(const char *text)
 	for (const char *end = strchr(text, ';'); end; end = strchr(end + 1, ';'))
 		if (!starts_harmlessly(end + 1))
 			return true;
-	return strcasestr(text, "directory") || strcasestr(text, "outfile");
+	return has_word(text, "directory", 'y') || has_word(text, "outfile", 'f');
 }
 
 void

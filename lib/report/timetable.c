@@ -18,6 +18,12 @@ struct reader {
 	asset_list jobs;  /* of each of those */
 	id_list strays;   /* those whose names imply no job */
 	size_t pages;
+	VEC(struct wanted_run {
+		int64_t id;
+		struct entity *entity;
+		uint32_t job;
+	})
+	wanted;
 	struct buf job; /* the last name that was looked up */
 	uint32_t last_job;
 };
@@ -49,7 +55,7 @@ add_lap(struct reader *r, const struct entity *entity, uint32_t job, const struc
 	int64_t scheduled = time_at(value, "scheduled");
 	int64_t begun = run.started ? run.started : run.ended;
 
-	if (job == ASSET_NONE || !(scheduled || begun))
+	if (!scheduled && !begun)
 		return;
 	*VEC_ADD(&r->timetable->all) = (struct lap){.run = entity,
 	    .job = job,
@@ -121,28 +127,48 @@ find_jobs(struct reader *r, struct error *e)
 }
 
 static int
-read_page(struct reader *r, struct error *e)
+choose_runs(struct reader *r, struct error *e)
 {
-	struct aspects aspects = {0};
-	id_list ids = {0};
-
 	int result = find_jobs(r, e);
 
-	for (size_t i = 0; i < r->jobs.count; i++)
-		if (is_wanted(r, r->jobs.items[i]))
-			VEC_PUSH(&ids, r->runs.items[i]->id);
-	id_list_sort(&ids);
-	r->pages++;
-	if (result == 0)
-		result = aspects_read(&aspects, &r->estate->catalog, &ids, NULL, "run", e);
+	for (size_t i = 0; i < r->jobs.count; i++) {
+		struct entity *run = r->runs.items[i];
 
-	for (size_t i = 0; result == 0 && i < r->jobs.count; i++)
-		add_lap(r, r->runs.items[i], r->jobs.items[i],
-		    aspects_merge(&aspects, r->runs.items[i], "", "run"));
-	aspects_free(&aspects);
-	VEC_FREE(&ids);
+		if (is_wanted(r, r->jobs.items[i]))
+			VEC_PUSH(&r->wanted, ((struct wanted_run){run->id, run, r->jobs.items[i]}));
+	}
+	r->pages++;
 	r->runs.count = 0;
 	return result;
+}
+
+static void
+read_run(void *reader, size_t place, struct aspects *aspects)
+{
+	struct reader *r = reader;
+	const struct wanted_run *run = &r->wanted.items[place];
+
+	add_lap(r, run->entity, run->job, aspects_merge(aspects, run->entity, "", "run"));
+}
+
+static int
+compare_wanted(const void *left, const void *right)
+{
+	const struct wanted_run *a = left;
+	const struct wanted_run *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+static int
+read_wanted(struct reader *r, struct error *e)
+{
+	static const char *const labels[] = {"run", NULL};
+
+	VEC_SORT(&r->wanted, compare_wanted);
+	VEC_EACH(run, &r->wanted)
+		VEC_PUSH(&r->runs, run->entity);
+	return crew_visit_aspects(&r->estate->crew, &r->runs, labels, read_run, r, e);
 }
 
 static int
@@ -156,8 +182,11 @@ read_runs(struct timetable *t, struct estate *s, struct error *e)
 		if (entity_is_live(listed.items[i]))
 			VEC_PUSH(&r.runs, listed.items[i]);
 		if (r.runs.count == PAGE_RUNS || i + 1 == listed.count)
-			result = read_page(&r, e);
+			result = choose_runs(&r, e);
 	}
+	if (result == 0)
+		result = read_wanted(&r, e);
+	VEC_FREE(&r.wanted);
 	VEC_FREE(&listed);
 	VEC_FREE(&r.runs);
 	VEC_FREE(&r.jobs);

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "model/schema.h"
-#include "query/query.h"
 #include "query/usage.h"
 #include "search/words.h"
 
@@ -370,10 +369,10 @@ visit_ids(struct reader *r, const int64_t *ids, size_t count, struct error *e)
 }
 
 /* By type, so that the runs, which may be millions, are never read. */
-static int
-visit_all(struct reader *r, struct error *e)
+int
+documents_list(struct catalog *c, page_visitor *visit, void *context, struct error *e)
 {
-	struct entities *entities = &r->catalog->entities;
+	struct entities *entities = &c->entities;
 	struct buf after = {0};
 	entity_list next = {0};
 	int result;
@@ -386,7 +385,7 @@ visit_all(struct reader *r, struct error *e)
 		buf_add(&after, name, strcspn(name, ":"));
 		buf_add_char(&after, ':');
 		if (name[0] && !text_equal(after.data, "run:") &&
-		    (result = query_pages(r->catalog, after.data, true, visit_page, r, e)) < 0)
+		    (result = query_pages(c, after.data, true, visit, context, e)) < 0)
 			break;
 		after.data[after.len - 1] = ':' + 1;
 	}
@@ -400,7 +399,7 @@ documents_visit(
     struct catalog *c, const id_list *ids, document_visitor *visit, void *context, struct error *e)
 {
 	struct reader r = {.catalog = c, .visit = visit, .context = context};
-	int result = ids ? 0 : visit_all(&r, e);
+	int result = ids ? 0 : documents_list(c, visit_page, &r, e);
 
 	for (size_t i = 0; ids && result == 0 && i < ids->count; i += PAGE_DOCUMENTS) {
 		size_t left = ids->count - i;

@@ -3,6 +3,7 @@
 #define SEARCH_DOCUMENT_H
 
 #include "query/aspects.h"
+#include "query/query.h"
 #include "store/history.h"
 
 /* Where a text comes from. */
@@ -63,6 +64,9 @@ typedef int document_visitor(void *context, const struct document *d, struct err
  */
 int documents_visit(
     struct catalog *c, const id_list *ids, document_visitor *visit, void *context, struct error *e);
+
+/* Gives all those entities, by name and a page at a time, and likewise makes it forget. */
+int documents_list(struct catalog *c, page_visitor *visit, void *context, struct error *e);
 
 /* Appends, sorted, the entities whose documents may have changed, come or gone since then. */
 int documents_touched(

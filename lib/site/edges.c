@@ -268,7 +268,9 @@ put_bundles(struct bundler *b, uint32_t first, const entity_list *page, struct e
 static int
 put_page(const struct asset_page *page, struct error *e)
 {
-	struct bundler b = {.edition = page->edition, .catalog = page->catalog};
+	struct bundler b = {.edition = page->edition,
+	    .catalog = page->catalog,
+	    .twins.outline = &page->edition->series.twins};
 	int result = read_bundles(&b, &page->assets, e);
 
 	if (result == 0)

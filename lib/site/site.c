@@ -86,7 +86,8 @@ put_all(struct edition *ed, struct error *e)
 	    edition_put_words(ed, e) < 0)
 		return -1;
 	cut_pieces(ed);
-	if (edition_put_edges(ed, e) < 0 || edition_put_profiles(ed, e) < 0 ||
+	if (twins_read_outline(&ed->series.twins, ed->catalog, e) < 0 ||
+	    edition_put_edges(ed, e) < 0 || edition_put_profiles(ed, e) < 0 ||
 	    edition_put_cards(ed, e) < 0 || edition_put_advice(ed, e) < 0 ||
 	    edition_put_dashboard(ed, e) < 0)
 		return -1;
@@ -97,7 +98,7 @@ int
 site_publish(const struct site_request *request, struct site_summary *summary, struct error *e)
 {
 	struct edition ed = {
-	    .request = request, .catalog = request->catalog, .series = SERIES_EMPTY};
+	    .request = request, .catalog = request->crew->catalog, .series = SERIES_EMPTY};
 
 	ed.search = (struct search){
 	    .catalog = ed.catalog, .engine = &ed.engine, .ranking = request->ranking};

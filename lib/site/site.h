@@ -2,11 +2,11 @@
 #ifndef SITE_SITE_H
 #define SITE_SITE_H
 
+#include "query/crew.h"
 #include "search/search.h"
 
 struct site_request {
-	struct catalog *catalog;
-	struct catalog *second_catalog; /* opened alike, for a second thread */
+	struct crew *crew;
 	const char *path;
 	const char *title;
 	struct ranking ranking; /* site_publish sets the day */

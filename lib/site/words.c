@@ -1,136 +1,114 @@
-/*
- * The search index: the terms of lib/search, in order, so that words with one start lie together. A
- * key is the letter of a shape and a text. An asset is listed under it once, with the zone that
- * weighs most. Whole names stand as text, because a page cannot hash as the library does.
+/* The search index: the terms of lib/search, in order, so that words with one start lie together.
  */
-#include "base/text.h"
 #include "io/json_write.h"
 #include "site/edition.h"
+#include "site/key_lists.h"
 #include "site/volume.h"
 
-/* Beside those of enum shape. */
-#define KEY_COLUMN 'c' /* all the units of a column's name */
-#define KEY_INSIDE 'i' /* the end of a word, a space, and that word; it lists no assets */
-
 enum {
-	ZONE_BITS = 3,
-	MOST_KEYS = 1 << (32 - ZONE_BITS),
+	MOST_KEYS = 1 << (32 - POSTING_ZONE_BITS),
 	OWN_WEIGHT = 10, /* of a profile, beside one for each passage */
 	MOST_PIECES = 3000,
 	LEAST_PIECE_BYTES = 8 << 10,
+	PAGE_ASSETS = 512,
 };
-
-/* A key's or a slot's number, and below it a zone. */
-typedef uint32_t posting;
 
 struct indexer {
 	struct edition *edition;
-	struct terms terms;
-	struct keyset vocabulary;
-	struct keyset keys;
+	id_list ids; /* of the assets, by slot */
+	struct key_lists all;
 	struct buf key;
-	struct buf lower;
-
-	VEC(posting) by_slot;    /* of keys */
-	VEC(uint32_t) slot_ends; /* in `by_slot` */
-	VEC(uint32_t) newest;    /* by key: the end of its last in `by_slot`, or 0 */
-	posting *by_key;         /* of slots */
-	uint32_t *key_ends;      /* in `by_key` */
+	posting *by_key;    /* of slots */
+	uint32_t *key_ends; /* in `by_key` */
 };
 
-static enum zone
-zone_of(posting p)
+/* What one thread makes of some assets' documents. */
+struct word_page {
+	struct cards cards;
+	VEC(uint32_t) weights;
+	struct key_lists keys;
+};
+
+static int
+list_assets(void *ids, const entity_list *page, struct error *e)
 {
-	return (enum zone)(p % (1 << ZONE_BITS));
-}
-
-static uint32_t
-add_key(struct indexer *x, const char *key, size_t len)
-{
-	uint32_t number = keyset_add(&x->keys, key, len);
-
-	if (number == x->newest.count)
-		VEC_PUSH(&x->newest, 0);
-	return number;
-}
-
-static void
-post(struct indexer *x, const char *key, size_t len, enum zone zone)
-{
-	uint32_t number = add_key(x, key, len);
-	uint32_t *newest = &x->newest.items[number];
-	uint32_t start = x->slot_ends.count ? x->slot_ends.items[x->slot_ends.count - 1] : 0;
-	posting p = number << ZONE_BITS | zone;
-
-	if (*newest <= start) {
-		VEC_PUSH(&x->by_slot, p);
-		*newest = (uint32_t)x->by_slot.count;
-	} else if (zone_weights[zone] > zone_weights[zone_of(x->by_slot.items[*newest - 1])]) {
-		x->by_slot.items[*newest - 1] = p;
-	}
-}
-
-static void
-post_whole(struct indexer *x, char shape, const char *text, enum zone zone)
-{
-	words_split(&x->terms.words, text);
-	if (x->terms.words.units.count == 0)
-		return;
-	buf_clear(&x->key);
-	buf_add_char(&x->key, shape);
-	buf_add_text(&x->key, buf_text(&x->terms.words.text));
-	post(x, x->key.data, x->key.len, zone);
-}
-
-/* In lower case, camelCase has other units. */
-static void
-post_name(struct indexer *x, const char *name)
-{
-	post_whole(x, SHAPE_WHOLE, name, ZONE_NAME);
-	buf_clear(&x->lower);
-	text_add_lower(&x->lower, name, strlen(name));
-	if (!text_equal(buf_text(&x->lower), name))
-		post_whole(x, SHAPE_WHOLE, buf_text(&x->lower), ZONE_NAME);
-}
-
-static void
-post_terms(struct indexer *x, const struct document *d)
-{
-	terms_of_document(&x->terms, d);
-	for (const char *term = buf_text(&x->terms.text), *end; (end = strchr(term, ' '));
-	     term = end + 1)
-		if (term[1] == SHAPE_UNIT || term[1] == SHAPE_PAIR || term[1] == SHAPE_START)
-			post(x, term + 1, (size_t)(end - term - 1), (enum zone)(term[0] - 'a'));
-	VEC_EACH(name, &d->names)
-		post_name(x, *name);
-	VEC_EACH(passage, &d->passages)
-		if (passage->zone == ZONE_COLUMN)
-			post_whole(x, KEY_COLUMN, passage->text, ZONE_COLUMN);
+	(void)e;
+	VEC_EACH(entity, page)
+		if (search_is_asset(name_of_root((*entity)->name)))
+			VEC_PUSH((id_list *)ids, (*entity)->id);
+	return 0;
 }
 
 static int
-add_document(void *indexer, const struct document *d, struct error *e)
+add_document(void *word_page, const struct document *d, struct error *e)
+{
+	struct word_page *page = word_page;
+
+	(void)e;
+	cards_add(&page->cards, d);
+	VEC_PUSH(&page->weights, OWN_WEIGHT + (uint32_t)d->passages.count);
+	key_lists_add(&page->keys, d);
+	return 0;
+}
+
+static int
+read_page(void *indexer, struct catalog *c, size_t number, void *page, struct error *e)
+{
+	const struct indexer *x = indexer;
+	size_t left = x->ids.count - number * PAGE_ASSETS;
+	size_t count = left < PAGE_ASSETS ? left : PAGE_ASSETS;
+	const id_list ids = {x->ids.items + number * PAGE_ASSETS, count, count};
+
+	return documents_visit(c, &ids, add_document, page, e);
+}
+
+static int
+take_page(void *indexer, void *word_page, struct error *e)
 {
 	struct indexer *x = indexer;
-	struct edition *ed = x->edition;
+	const struct word_page *page = word_page;
+	struct cards *cards = &x->edition->engine.cards;
 
-	if (!search_is_asset(name_of_root(d->entity->name)))
-		return 0;
-	cards_add(&ed->engine.cards, d);
-	VEC_ADD(&ed->assets)->weight = OWN_WEIGHT + (uint32_t)d->passages.count;
-	post_terms(x, d);
-	VEC_PUSH(&x->slot_ends, (uint32_t)x->by_slot.count);
-	if (keyset_count(&x->keys) >= MOST_KEYS || x->by_slot.count >= INT32_MAX)
+	VEC_EACH(card, &page->cards.all) {
+		VEC_PUSH(&cards->all, *card);
+		cards->all.items[cards->all.count - 1].labels += cards->text.len;
+	}
+	buf_add(&cards->text, page->cards.text.data, page->cards.text.len);
+	VEC_EACH(weight, &page->weights)
+		VEC_ADD(&x->edition->assets)->weight = *weight;
+	key_lists_append(&x->all, &page->keys);
+	if (keyset_count(&x->all.keys) >= MOST_KEYS || x->all.by_slot.count >= INT32_MAX)
 		return error_set(e, E_INPUT, "the catalog has too many words for a site");
 	return 0;
+}
+
+static void
+free_page(void *word_page)
+{
+	struct word_page *page = word_page;
+
+	cards_free(&page->cards);
+	VEC_FREE(&page->weights);
+	key_lists_free(&page->keys);
+}
+
+static int
+read_documents(struct indexer *x, struct error *e)
+{
+	if (documents_list(x->edition->catalog, list_assets, &x->ids, e) < 0)
+		return -1;
+	const struct crew_task task = {(x->ids.count + PAGE_ASSETS - 1) / PAGE_ASSETS,
+	    sizeof(struct word_page), x, read_page, take_page, free_page};
+
+	return crew_run(x->edition->request->crew, &task, e);
 }
 
 /* So that `detail` finds `orderdetail`, with no pass over all words. */
 static void
 add_insides(struct indexer *x)
 {
-	for (uint32_t i = 0; i < keyset_count(&x->vocabulary); i++) {
-		const char *word = keyset_key(&x->vocabulary, i);
+	for (uint32_t i = 0; i < keyset_count(&x->all.vocabulary); i++) {
+		const char *word = keyset_key(&x->all.vocabulary, i);
 		size_t len = word[0] >= '0' && word[0] <= '9' ? 0 : strlen(word);
 
 		for (size_t at = QUESTION_SHORTEST_STEM; at + QUESTION_SHORTEST_GUESS <= len;
@@ -139,7 +117,7 @@ add_insides(struct indexer *x)
 				continue;
 			buf_clear(&x->key);
 			buf_printf(&x->key, "%c%s %s", KEY_INSIDE, word + at, word);
-			add_key(x, x->key.data, x->key.len);
+			keyset_add(&x->all.keys, x->key.data, x->key.len);
 		}
 	}
 }
@@ -148,19 +126,20 @@ add_insides(struct indexer *x)
 static void
 invert(struct indexer *x)
 {
-	uint32_t *ends = mem_alloc((keyset_count(&x->keys) + 1) * sizeof *ends);
+	uint32_t *ends = mem_alloc((keyset_count(&x->all.keys) + 1) * sizeof *ends);
 	uint32_t at = 0;
 
-	VEC_EACH(p, &x->by_slot)
-		ends[(*p >> ZONE_BITS) + 1]++;
-	for (uint32_t key = 0; key < keyset_count(&x->keys); key++)
+	VEC_EACH(p, &x->all.by_slot)
+		ends[(*p >> POSTING_ZONE_BITS) + 1]++;
+	for (uint32_t key = 0; key < keyset_count(&x->all.keys); key++)
 		ends[key + 1] += ends[key];
-	x->by_key = mem_resize(NULL, x->by_slot.count + 1, sizeof *x->by_key);
-	for (uint32_t slot = 0; slot < x->slot_ends.count; slot++) {
-		for (; at < x->slot_ends.items[slot]; at++) {
-			posting p = x->by_slot.items[at];
+	x->by_key = mem_resize(NULL, x->all.by_slot.count + 1, sizeof *x->by_key);
+	for (uint32_t slot = 0; slot < x->all.slot_ends.count; slot++) {
+		for (; at < x->all.slot_ends.items[slot]; at++) {
+			posting p = x->all.by_slot.items[at];
 
-			x->by_key[ends[p >> ZONE_BITS]++] = slot << ZONE_BITS | zone_of(p);
+			x->by_key[ends[p >> POSTING_ZONE_BITS]++] =
+			    slot << POSTING_ZONE_BITS | posting_zone(p);
 		}
 	}
 	x->key_ends = ends;
@@ -181,10 +160,10 @@ put_entry(struct indexer *x, uint32_t key, struct buf *out)
 
 	buf_clear(&x->key);
 	for (uint32_t at = key ? x->key_ends[key - 1] : 0; at < x->key_ends[key]; at++) {
-		volume_add_number(&x->key, x->by_key[at] - (last << ZONE_BITS));
-		last = x->by_key[at] >> ZONE_BITS;
+		volume_add_number(&x->key, x->by_key[at] - (last << POSTING_ZONE_BITS));
+		last = x->by_key[at] >> POSTING_ZONE_BITS;
 	}
-	json_put_text(out, NULL, keyset_key(&x->keys, key));
+	json_put_text(out, NULL, keyset_key(&x->all.keys, key));
 	json_put_text(out, NULL, buf_text(&x->key));
 }
 
@@ -192,18 +171,19 @@ static int
 put_index(struct indexer *x, struct error *e)
 {
 	struct volume v = {.folder = &x->edition->folder, .name = "words"};
-	uint32_t count = keyset_count(&x->keys);
+	uint32_t count = keyset_count(&x->all.keys);
 	uint32_t *order = mem_resize(NULL, count + 1, sizeof *order);
 	/* A posting takes less than 3 bytes on average, and an entry has 6 of punctuation. */
-	size_t room = (x->keys.bytes.len + 6 * (size_t)count + 3 * x->by_slot.count) / MOST_PIECES;
+	size_t room =
+	    (x->all.keys.bytes.len + 6 * (size_t)count + 3 * x->all.by_slot.count) / MOST_PIECES;
 	int result = 0;
 
 	for (uint32_t i = 0; i < count; i++)
 		order[i] = i;
-	qsort_r(order, count, sizeof *order, compare_keys, &x->keys);
+	qsort_r(order, count, sizeof *order, compare_keys, &x->all.keys);
 	for (uint32_t i = 0; result == 0 && i < count; i++) {
 		if (i == 0 || (v.piece.len >= room && v.piece.len >= LEAST_PIECE_BYTES))
-			result = volume_cut(&v, keyset_key(&x->keys, order[i]), i, e);
+			result = volume_cut(&v, keyset_key(&x->all.keys, order[i]), i, e);
 		put_entry(x, order[i], &v.piece);
 	}
 	free(order);
@@ -216,8 +196,8 @@ put_vocabulary(struct indexer *x, struct error *e)
 {
 	buf_clear(&x->key);
 	json_open_array(&x->key, NULL);
-	for (uint32_t i = 0; i < keyset_count(&x->vocabulary); i++) {
-		const char *word = keyset_key(&x->vocabulary, i);
+	for (uint32_t i = 0; i < keyset_count(&x->all.vocabulary); i++) {
+		const char *word = keyset_key(&x->all.vocabulary, i);
 
 		if (word[0] < '0' || word[0] > '9')
 			json_put_text(&x->key, NULL, word);
@@ -249,23 +229,16 @@ int
 edition_put_words(struct edition *ed, struct error *e)
 {
 	struct indexer x = {.edition = ed};
-
-	x.terms.vocabulary = &x.vocabulary;
-	int result = documents_visit(ed->catalog, NULL, add_document, &x, e);
+	int result = read_documents(&x, e);
 
 	add_insides(&x);
 	invert(&x);
-	VEC_FREE(&x.by_slot);
 	if (result < 0 || put_index(&x, e) < 0 || put_vocabulary(&x, e) < 0 ||
 	    put_synonyms(&x, e) < 0)
 		result = -1;
-	terms_free(&x.terms);
-	keyset_free(&x.vocabulary);
-	keyset_free(&x.keys);
+	VEC_FREE(&x.ids);
+	key_lists_free(&x.all);
 	buf_free(&x.key);
-	buf_free(&x.lower);
-	VEC_FREE(&x.slot_ends);
-	VEC_FREE(&x.newest);
 	free(x.by_key);
 	free(x.key_ends);
 	return result;
