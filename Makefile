@@ -9,8 +9,11 @@ PACKAGES = yajl sqlite3 mysqlclient zlib libzstd libxxhash libutf8proc libcurl l
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 -Wvla -Wundef
-HARDENING = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection \
-	-fPIE
+# A packager's own level of fortifying stands, and there is none without optimization.
+UNOPTIMIZED = $(filter -O0,$(lastword -O0 $(filter -O%,$(CFLAGS))))
+FORTIFY = $(if $(UNOPTIMIZED)$(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),, \
+	-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+HARDENING = $(FORTIFY) -fstack-protector-strong -fstack-clash-protection -fPIE
 BUILD = build
 ifdef SANITIZE
 BUILD = build/sanitize

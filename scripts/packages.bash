@@ -8,7 +8,7 @@ BUILD_PACKAGES=(gcc make libc6-dev pkgconf default-libmysqlclient-dev libsqlite3
 # mariadb-server-core is the server's programs alone: it sets up no service and starts none.
 TEST_PACKAGES=(bats curl graphviz jq kcat mandoc mariadb-client mariadb-server-core openssl
 	postgresql-client python3 python3-jsonschema sqlite3 zip zstd)
-TEST_PACKAGES+=(chromium fonts-noto-cjk tmux)
+TEST_PACKAGES+=(bash-completion chromium dpkg-dev fonts-noto-cjk tmux zsh)
 BENCH_PACKAGES=(hyperfine jq mariadb-client mariadb-server-core sqlite3 time)
 LINT_PACKAGES=(clang-format clang-tidy flake8 mandoc shellcheck)
 

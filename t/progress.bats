@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The line of progress, on a real terminal. A named pipe holds each command up until it is seen.
+# shellcheck disable=SC2154 # await_screen sets $screen
 load helpers
 load terminal
 
@@ -9,7 +10,7 @@ SECONDS_SHOWN=', [0-9]+ s'
 
 setup() {
 	isolate
-	META_STORE=s.db
+	export META_STORE=s.db
 	mkfifo slow
 }
 
@@ -77,4 +78,17 @@ teardown() {
 		same "$name:$(screen_of "$name")" "$name:"
 	done
 	same "$(<errors)" ""
+}
+
+@test "meta-sync names its step, in the foreground only" {
+	echo "{\"ol\":{\"kind\":\"openlineage\",\"location\":\"$PWD/slow\"}}" >sources.json
+	sync="$ROOT/scripts/meta-sync --sources sources.json --audit-every never"
+	open_terminal sync "$sync"
+	await_screen sync "^meta-sync: ol: pull$"
+	open_terminal background "$sync --wait 300 & sleep 1; echo; kill %1; echo slept"
+	await_screen background slept
+	lacks "$screen" "meta-sync: ol"
+	echo >slow
+	await_screen sync exit
+	same "$screen" "[exit 0]"
 }

@@ -2,6 +2,10 @@
 
 #include "base/text.h"
 
+enum {
+	HELP_WIDTH = 72,
+};
+
 /* Where the flag of a connector's option puts its value. */
 struct slot {
 	const char *key;
@@ -105,6 +109,28 @@ take_options(struct flags *f)
 	return options;
 }
 
+/* The shell's completions read this sentence too. */
+static const char *
+usage_with_kinds(struct arena *arena, const char *usage, const struct connector *const *kinds)
+{
+	struct buf text = {0};
+
+	buf_printf(&text, "%s\n\n", usage);
+	size_t line_start = text.len;
+
+	buf_add_text(&text, "KIND is");
+	for (size_t i = 0; kinds[i]; i++) {
+		bool is_full = text.len - line_start > HELP_WIDTH;
+		const char *after = !kinds[i + 1] ? "." : kinds[i + 2] ? "," : " or";
+
+		line_start = is_full ? text.len : line_start;
+		buf_printf(&text, "%c%s%s", is_full ? '\n' : ' ', kinds[i]->kind, after);
+	}
+	usage = arena_strdup(arena, buf_text(&text));
+	buf_free(&text);
+	return usage;
+}
+
 void
 flags_parse_for(const struct connector *const *kinds, struct settings *settings, char **argv,
     const struct opt *own, const char *usage, struct pull_arguments *arguments)
@@ -121,6 +147,7 @@ flags_parse_for(const struct connector *const *kinds, struct settings *settings,
 	for (size_t i = 0; kinds[i]; i++)
 		add_flags(&f, kinds[i]->options);
 	VEC_PUSH(&f.opts, (struct opt)OPT_END);
+	usage = usage_with_kinds(f.arena, usage, kinds);
 	take_operands(arguments, opt_parse(argv, f.opts.items, usage));
 	arguments->options = take_options(&f);
 	VEC_FREE(&f.slots);
