@@ -75,6 +75,10 @@ put_source(struct schedule *s, const char *source, bool is_asked, struct error *
 	if (!location && !events)
 		return error_set(e, E_USAGE,
 		    "the registry has no \"location\" or \"events\" for \"%s\"", source);
+	/* It would stand on a command line. */
+	if (events && strstr(events, "://") && strpbrk(events, "@?"))
+		return error_set(e, E_USAGE,
+		    "the \"events\" of \"%s\" may hold no login and no settings", source);
 	if (strpbrk(source, "\t\n") || (events && strpbrk(events, "\t\n")))
 		return error_set(
 		    e, E_INPUT, "source \"%s\": a tab or a line break cannot be listed", source);

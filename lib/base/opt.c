@@ -7,6 +7,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/arena.h"
+#include "base/secret.h"
 #include "base/text.h"
 
 static const struct opt standard_opts[] = {
@@ -82,6 +84,9 @@ find_opt(const char *word, const struct opt *opts)
 	}
 	for (opts = standard_opts; opts->name; opts++)
 		suggestion_offer(&nearest, opts->name);
+	/* MySQL's client takes a password so. */
+	if (!nearest.best && text_starts(spelling, "-p"))
+		spelling[strlen("-p")] = '\0';
 	if (nearest.best)
 		opt_fail("unknown option \"%s\"; did you mean --%s?", spelling, nearest.best);
 	opt_fail("unknown option \"%s\"", spelling);
@@ -133,6 +138,28 @@ take_opt(char *const *words, const struct opt *opts)
 	return equals ? 0 : 1;
 }
 
+/* Moves each argument that holds a secret out of the memory that ps(1) shows. */
+static void
+hide_secrets(char **argv)
+{
+	static struct arena copies;
+	struct buf masked = {0};
+
+	for (; *argv; argv++) {
+		char *shown = *argv;
+		size_t len = strlen(shown);
+
+		buf_clear(&masked);
+		secret_mask(&masked, shown, len);
+		if (text_equal(buf_text(&masked), shown))
+			continue;
+		*argv = arena_copy(&copies, shown, len);
+		memset(shown, 0, len);
+		memcpy(shown, masked.data, masked.len < len ? masked.len : len);
+	}
+	buf_free(&masked);
+}
+
 static void
 prepare_process(void)
 {
@@ -152,6 +179,7 @@ opt_parse(char **argv, const struct opt *opts, const char *usage)
 	bool options_ended = false;
 
 	prepare_process();
+	hide_secrets(argv + 1);
 	for (char **word = argv + 1; *word; word++) {
 		if (options_ended || (*word)[0] != '-' || !(*word)[1]) {
 			operands[count++] = *word;

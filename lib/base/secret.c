@@ -1,12 +1,15 @@
 #include "base/secret.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 #include "base/mem.h"
 
 enum {
 	LONGEST_KEY = 256,
-	LONGEST_LOGIN = 512,
+	LONGEST_LOGIN = 2048,
+	/* A shorter secret would be found by chance. */
+	SHORTEST_REMOVED = 6,
 };
 
 /* A secret's place in a text; empty when there is none. */
@@ -63,33 +66,85 @@ is_one_of(char c, const char *set)
 	return c && strchr(set, c);
 }
 
-/* Whether a port and then a path follow, as in `host:8020/a@b`, which holds no password. */
 static bool
-is_port(const char *text, size_t len, size_t at)
+is_name_byte(char c)
+{
+	return isalnum((unsigned char)c) || is_one_of(c, "._-");
+}
+
+/* Whether a host stands at `at`, and then a port or, if that is enough, a path. */
+static bool
+is_server(const char *text, size_t len, size_t at, bool takes_path)
 {
 	size_t start = at;
 
-	while (at < len && isdigit((unsigned char)text[at]))
+	while (at < len && is_name_byte(text[at]))
 		at++;
-	return at > start && at < len && is_one_of(text[at], "/,;?");
+	if (at == start || at + 1 >= len)
+		return false;
+	return text[at] == ':' ? isdigit((unsigned char)text[at + 1]) != 0
+			       : takes_path && is_one_of(text[at], "/(");
 }
 
-/* In `user<separator>password@`, from `at`. The password may itself hold @ and /. */
+/*
+ * From the start of a password to its @. It may itself hold @ and /. Where there is doubt, as after
+ * a space or a quote, an @ counts only before a server.
+ */
+static struct span
+find_password(const char *text, size_t len, size_t start, bool is_doubtful)
+{
+	size_t end = len - start > LONGEST_LOGIN ? start + LONGEST_LOGIN : len;
+	size_t digits = start;
+	struct span found = {0};
+
+	while (digits < end && isdigit((unsigned char)text[digits]))
+		digits++;
+	bool may_be_port = digits > start && digits < end && is_one_of(text[digits], "/,;?: \"");
+
+	for (size_t at = start; at < end && text[at] != '\n'; at++) {
+		if (is_one_of(text[at], " \t\"")) {
+			if (found.end || may_be_port || is_doubtful)
+				break;
+			is_doubtful = true;
+		} else if (text[at] == ':' && at + 2 < end && text[at + 1] == '/' &&
+		    text[at + 2] == '/') {
+			break;
+		} else if (text[at] == '@' &&
+		    (!(is_doubtful || may_be_port) || is_server(text, len, at + 1, !may_be_port))) {
+			found = (struct span){start, at};
+		}
+	}
+	return found;
+}
+
+/* In `user<separator>password@`, from `at`. */
 static struct span
 find_login(const char *text, size_t len, size_t at, char separator)
 {
-	struct span found = {0};
+	size_t end = len - at > LONGEST_KEY ? at + LONGEST_KEY : len;
 
-	if (len > at + LONGEST_LOGIN)
-		len = at + LONGEST_LOGIN;
-	while (at < len && text[at] != separator && !is_one_of(text[at], "/:[ \"'"))
+	while (at < end && text[at] != separator && !is_one_of(text[at], "/:[ \"'"))
 		at++;
-	if (at == len || text[at] != separator || is_port(text, len, at + 1))
-		return found;
-	for (size_t i = at + 1; i < len && !is_one_of(text[i], " \t\n\""); i++)
-		if (text[i] == '@')
-			found = (struct span){at + 1, i};
-	return found;
+	return at < end && text[at] == separator ? find_password(text, len, at + 1, false)
+						 : (struct span){0};
+}
+
+/* At the colon of `user:password@host/`, with no scheme before it or a mistyped one. */
+static struct span
+find_bare_login(const char *text, size_t len, size_t colon)
+{
+	size_t start = colon;
+
+	while (start > 0 && colon - start < LONGEST_KEY && is_name_byte(text[start - 1]))
+		start--;
+	bool starts_word = start == 0 || is_one_of(text[start - 1], " \"'") ||
+	    ends_with(text, start, ":/") || ends_with(text, start, "//");
+
+	if (start == colon || !starts_word || colon + 1 == len ||
+	    is_one_of(text[colon + 1], "/ ") || ends_with(text, colon, "urn") ||
+	    ends_with(text, colon, "jdbc"))
+		return (struct span){0};
+	return find_password(text, len, colon + 1, true);
 }
 
 static struct span
@@ -102,7 +157,7 @@ find_value(const char *text, size_t len, size_t at)
 	struct span value = {at + quoted, at + quoted};
 
 	while (value.end < len && !is_one_of(text[value.end], quoted ? closer : "&; \t\n\""))
-		value.end += quoted && text[value.end] == '\\' && value.end + 1 < len ? 2 : 1;
+		value.end += text[value.end] == '\\' && value.end + 1 < len ? 2 : 1;
 	return value;
 }
 
@@ -120,21 +175,42 @@ follows_secret_key(const char *text, size_t at)
 	return secret_is_key(text + start, at - start);
 }
 
-/* The secret that the = or : at `at` introduces. */
+/* Whether the colon at `at` is that of `"key": "value"`, in either kind of quotes. */
+static bool
+joins_quoted(const char *text, size_t len, size_t at)
+{
+	size_t value = at + 1 + (at + 1 < len && text[at + 1] == ' ');
+
+	return at > 0 && is_one_of(text[at - 1], "\"'") && value < len &&
+	    text[value] == text[at - 1];
+}
+
+static bool
+ends_with_any_case(const char *text, size_t len, const char *ending)
+{
+	size_t size = strlen(ending);
+
+	return len >= size && strncasecmp(text + len - size, ending, size) == 0;
+}
+
+/* The secret that the =, : or space at `at` introduces. */
 static struct span
 find_secret(const char *text, size_t len, size_t at)
 {
-	if (text[at] == '=' ||
-	    (at > 0 && text[at - 1] == '"' && at + 1 < len &&
-		(text[at + 1] == '"' ||
-		    (at + 2 < len && text[at + 1] == ' ' && text[at + 2] == '"'))))
+	if (text[at] == ' ')
+		return ends_with(text, at, "--password") ||
+			ends_with_any_case(text, at, "authorization: bearer") ||
+			ends_with_any_case(text, at, "authorization: basic")
+		    ? find_value(text, len, at + 1)
+		    : (struct span){0};
+	if (text[at] == '=' || joins_quoted(text, len, at))
 		return follows_secret_key(text, at) ? find_value(text, len, at + 1)
 						    : (struct span){0};
 	if (len - at > 3 && text[at + 1] == '/' && text[at + 2] == '/')
 		return find_login(text, len, at + 3, ':');
 	if (ends_with(text, at, "oracle:thin") || ends_with(text, at, "oracle:oci"))
 		return find_login(text, len, at + 1, '/');
-	return (struct span){0};
+	return find_bare_login(text, len, at);
 }
 
 void
@@ -143,7 +219,7 @@ secret_mask(struct buf *out, const char *text, size_t len)
 	size_t copied = 0;
 
 	for (size_t at = 0; at < len; at++) {
-		if (text[at] != '=' && text[at] != ':')
+		if (text[at] != '=' && text[at] != ':' && text[at] != ' ')
 			continue;
 		struct span secret = find_secret(text, len, at);
 
@@ -155,4 +231,20 @@ secret_mask(struct buf *out, const char *text, size_t len)
 		at = secret.end - 1;
 	}
 	buf_add(out, text + copied, len - copied);
+}
+
+void
+secret_remove(struct buf *out, const char *text, size_t len, const char *secret)
+{
+	size_t size = secret ? strlen(secret) : 0;
+	const char *end = text + len;
+	const char *found;
+
+	while (size >= SHORTEST_REMOVED &&
+	    (found = memmem(text, (size_t)(end - text), secret, size))) {
+		buf_add(out, text, (size_t)(found - text));
+		buf_add_text(out, "***");
+		text = found + size;
+	}
+	buf_add(out, text, (size_t)(end - text));
 }

@@ -10,9 +10,13 @@
 /* Whether a setting of this name holds a secret, as `password` and `fs.s3a.secret.key` do. */
 bool secret_is_key(const char *key, size_t len);
 /*
- * Appends text with *** for each secret in it: the password of `scheme://user:password@host` or of
- * Oracle's `user/password@host`, and the value of `key=value` or `"key":"value"` for a secret key.
+ * Appends text with *** for each secret in it: the password of `scheme://user:password@host`, also
+ * with its scheme mistyped or left out, or of Oracle's `user/password@host`; the value of
+ * `key=value` or `"key":"value"` for a secret key; and what follows `Authorization:` or
+ * `--password`.
  */
 void secret_mask(struct buf *out, const char *text, size_t len);
+/* Appends text with *** wherever a secret that we hold stands in it. That may be NULL. */
+void secret_remove(struct buf *out, const char *text, size_t len, const char *secret);
 
 #endif

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
+#include "base/control.h"
+
 enum {
 	LONGEST_SUGGESTION = 256,
 };
@@ -100,11 +102,14 @@ text_add_printable(struct buf *out, const char *text)
 		utf8proc_int32_t code;
 		utf8proc_ssize_t size = decode(text + at, len - at, &code);
 
-		if (size < 0 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC) {
+		if (size < 0 || (text_is_control(code) && code <= UINT8_MAX)) {
 			buf_printf(out, "\\x%02x", (unsigned char)text[at++]);
 			continue;
 		}
-		buf_add(out, text + at, (size_t)size);
+		if (text_is_control(code))
+			buf_printf(out, "\\u%04x", (unsigned)code);
+		else
+			buf_add(out, text + at, (size_t)size);
 		at += (size_t)size;
 	}
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "access/grant_record.h"
+#include "base/control.h"
 #include "base/progress.h"
 #include "base/secret.h"
 #include "base/text.h"
@@ -308,7 +309,7 @@ release_held(struct filter *f, struct error *e)
 	int found;
 
 	while ((found = spool_read(&reader, &line, 1, e)) > 0) {
-		buf_add(&f->out->text, line.text, line.len);
+		json_add_line(&f->out->text, line.text, line.len);
 		output_end_line(f->out);
 	}
 	spool_reader_free(&reader);
@@ -340,7 +341,7 @@ pass_on(struct filter *f, struct error *e)
 
 	if (!f->check.unit.is_batch)
 		return spool_write(&f->held, &(struct cell){r->input.line, r->input.len}, 1, e);
-	buf_add(&f->out->text, r->input.line, r->input.len);
+	json_add_line(&f->out->text, r->input.line, r->input.len);
 	output_end_line(f->out);
 	f->is_open = r->kind != RECORD_END;
 	if (r->kind == RECORD_BEGIN || r->kind == RECORD_END)

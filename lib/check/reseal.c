@@ -1,6 +1,7 @@
 /* The output waits in a spool, so that one broken batch keeps all the others from loading too. */
 #include "check/batch.h"
 
+#include "base/control.h"
 #include "io/json_write.h"
 #include "io/spool.h"
 #include "model/batch.h"
@@ -74,7 +75,7 @@ write_lines(const struct spool *lines, struct output *out, struct error *e)
 	int found;
 
 	while ((found = spool_read(&reader, &line, 1, e)) > 0) {
-		buf_add(&out->text, line.text, line.len);
+		json_add_line(&out->text, line.text, line.len);
 		output_end_line(out);
 	}
 	spool_reader_free(&reader);

@@ -38,7 +38,9 @@ static struct {
 } client;
 
 enum {
-	MYSQL_TLS_REQUIRED = 3159, /* which MariaDB's headers lack */
+	/* Each of these is missing from the other maker's headers. */
+	MARIADB_CONNECTION_KILLED = 1927,
+	MYSQL_TLS_REQUIRED = 3159,
 	/* TiDB's codes for a conflict or a change of schema under a transaction. */
 	TIDB_SELECT_CONFLICT = 8002,
 	TIDB_COMMIT_FAILED = 8022,
@@ -82,7 +84,7 @@ status_of(unsigned code, enum status otherwise)
 	case ER_USER_LIMIT_REACHED:
 	case ER_SERVER_SHUTDOWN:
 	case ER_QUERY_INTERRUPTED:
-	case ER_CONNECTION_KILLED:
+	case MARIADB_CONNECTION_KILLED:
 	case ER_LOCK_WAIT_TIMEOUT:
 	case ER_LOCK_DEADLOCK:
 	case TIDB_SELECT_CONFLICT:

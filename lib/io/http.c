@@ -12,7 +12,10 @@
 #include "base/library.h"
 #include "base/mem.h"
 #include "base/path.h"
+#include "base/secret.h"
 #include "base/text.h"
+#include "io/json_write.h"
+#include "io/packed.h"
 
 #define FUNCTIONS(F)                \
 	F(curl_easy_cleanup)        \
@@ -71,6 +74,7 @@ struct http {
 	struct transfer transfers[HTTP_IN_FLIGHT];
 	const char *base;
 	const char *base_path;
+	strings secrets; /* each as a server might repeat it */
 	struct http_response response;
 	char failure[CURL_ERROR_SIZE];
 	struct arena arena;
@@ -106,6 +110,51 @@ login_variable(struct http *h, const char *suffix)
 	return prefix ? path_variable(arena_printf(&h->arena, "%s_%s", prefix, suffix)) : NULL;
 }
 
+static void
+note_secret(struct http *h, const char *secret)
+{
+	struct buf spelt = {0};
+
+	if (!secret)
+		return;
+	VEC_PUSH(&h->secrets, secret);
+	http_add_escaped(&spelt, secret);
+	VEC_PUSH(&h->secrets, arena_strdup(&h->arena, buf_text(&spelt)));
+	buf_clear(&spelt);
+	json_add_string(&spelt, secret, strlen(secret));
+	VEC_PUSH(&h->secrets, arena_copy(&h->arena, spelt.data + 1, spelt.len - 2));
+	buf_free(&spelt);
+}
+
+static void
+set_basic_login(struct http *h, const char *user, const char *password)
+{
+	const char *pair = arena_printf(&h->arena, "%s:%s", user, password);
+	struct buf encoded = {0};
+
+	libcurl.curl_easy_setopt(h->curl, CURLOPT_USERNAME, user);
+	libcurl.curl_easy_setopt(h->curl, CURLOPT_PASSWORD, password);
+	packed_add_base64(&encoded, pair, strlen(pair));
+	note_secret(h, arena_strdup(&h->arena, buf_text(&encoded)));
+	note_secret(h, password);
+	buf_free(&encoded);
+}
+
+/* A refusal is quoted in messages, and some servers repeat the login in theirs. */
+static void
+remove_secrets(const struct http *h, struct http_response *response)
+{
+	if (response->status >= 200 && response->status < 300)
+		return;
+	VEC_EACH(secret, &h->secrets) {
+		struct buf rest = {0};
+
+		secret_remove(&rest, buf_text(&response->body), response->body.len, *secret);
+		buf_free(&response->body);
+		response->body = rest;
+	}
+}
+
 static int
 set_login(struct http *h, CURLU *url, struct error *e)
 {
@@ -120,15 +169,14 @@ set_login(struct http *h, CURLU *url, struct error *e)
 	if (token) {
 		libcurl.curl_easy_setopt(h->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
 		libcurl.curl_easy_setopt(h->curl, CURLOPT_XOAUTH2_BEARER, token);
+		note_secret(h, token);
 		return 0;
 	}
 	user = user ? user : login_variable(h, "USER");
 	password = password ? password : h->options.password;
 	password = password ? password : login_variable(h, "PASSWORD");
-	if (user) {
-		libcurl.curl_easy_setopt(h->curl, CURLOPT_USERNAME, user);
-		libcurl.curl_easy_setopt(h->curl, CURLOPT_PASSWORD, password ? password : "");
-	}
+	if (user)
+		set_basic_login(h, user, password ? password : "");
 	return 0;
 }
 
@@ -184,6 +232,8 @@ configure_for_files(struct http *h)
 	libcurl.curl_easy_setopt(h->curl, CURLOPT_AWS_SIGV4, signing->provider);
 	libcurl.curl_easy_setopt(h->curl, CURLOPT_USERNAME, signing->key);
 	libcurl.curl_easy_setopt(h->curl, CURLOPT_PASSWORD, signing->secret);
+	note_secret(h, signing->secret);
+	note_secret(h, signing->token);
 }
 
 static void
@@ -243,6 +293,7 @@ http_close(struct http *h)
 	libcurl.curl_easy_cleanup(h->curl);
 	libcurl.curl_global_cleanup();
 	buf_free(&h->response.body);
+	VEC_FREE(&h->secrets);
 	arena_free(&h->arena);
 	free(h);
 }
@@ -358,6 +409,7 @@ try_once(struct http *h)
 	CURLcode code = libcurl.curl_easy_perform(h->curl);
 
 	libcurl.curl_easy_getinfo(h->curl, CURLINFO_RESPONSE_CODE, &h->response.status);
+	remove_secrets(h, &h->response);
 	return code;
 }
 
@@ -373,6 +425,8 @@ explain_failure(
 	else
 		error_fill(e, E_TRY_AGAIN, "%s: %s", h->base,
 		    h->failure[0] ? h->failure : libcurl.curl_easy_strerror(code));
+	if (code == CURLE_SSL_CACERT_BADFILE)
+		e->status = E_USAGE;
 	if (code == CURLE_PEER_FAILED_VERIFICATION) {
 		e->status = E_DENIED;
 		error_add_hint(e, "$SSL_CERT_FILE can name a file of the authorities to trust");
@@ -432,6 +486,7 @@ end_transfers(struct http *h, bool *has_failed)
 			    t->curl, CURLINFO_RESPONSE_CODE, &t->response->status);
 		else
 			*has_failed = true;
+		remove_secrets(h, t->response);
 		libcurl.curl_multi_remove_handle(h->multi, t->curl);
 		conclude(t);
 	}

@@ -14,7 +14,7 @@
 
 struct http_response {
 	long status;
-	struct buf body; /* decompressed */
+	struct buf body; /* decompressed; in a refusal, with *** for our login */
 };
 
 /* For AWS's Signature Version 4. Paths and queries must then be in its canonical spelling. */
@@ -22,6 +22,7 @@ struct http_signing {
 	const char *provider; /* as libcurl takes it: aws:amz:REGION:SERVICE */
 	const char *key;
 	const char *secret;
+	const char *token; /* of a session, or NULL; the caller sends its header */
 };
 
 struct http_options {

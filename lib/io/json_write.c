@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/control.h"
 #include "base/text.h"
 
 static void
@@ -19,6 +20,17 @@ add_escape(struct buf *out, unsigned char c)
 	}
 }
 
+/* The size of a control character past ASCII at the start of valid text, or 0. */
+static size_t
+wide_control_len(const unsigned char *text)
+{
+	if (text[0] == 0xc2)
+		return text_is_control(text[1]) ? 2 : 0;
+	if (text[0] == 0xe2)
+		return text_is_control(0x2000 | (text[1] & 0x3f) << 6 | (text[2] & 0x3f)) ? 3 : 0;
+	return 0;
+}
+
 static void
 add_escaped(struct buf *out, const char *text, size_t len)
 {
@@ -26,12 +38,16 @@ add_escaped(struct buf *out, const char *text, size_t len)
 
 	for (size_t at = 0; at < len; at++) {
 		unsigned char c = (unsigned char)text[at];
+		size_t wide = wide_control_len((const unsigned char *)text + at);
 
-		if (c >= ' ' && c != '"' && c != '\\' && c != 0x7f)
+		if (c >= ' ' && c != '"' && c != '\\' && c != 0x7f && !wide)
 			continue;
 		buf_add(out, text + copied, at - copied);
-		add_escape(out, c);
-		copied = at + 1;
+		if (wide)
+			text_add_printable_lines(out, text + at, wide);
+		else
+			add_escape(out, c);
+		copied = at + (wide ? wide : 1);
 	}
 	buf_add(out, text + copied, len - copied);
 }

@@ -6,6 +6,7 @@
 
 #include "base/progress.h"
 #include "io/json_write.h"
+#include "io/terminal.h"
 
 enum {
 	FLUSH_SIZE = 64 << 10,
@@ -32,7 +33,7 @@ output_flush(struct output *out)
 
 	progress_make_way(fd);
 	if (!out->failure)
-		out->failure = write_fully(fd, out->text.data, out->text.len);
+		out->failure = terminal_write(fd, &out->text);
 	buf_clear(&out->text);
 	if (out->failure == EPIPE) {
 		/* The MySQL client ignores the signal that would have ended us quietly. */

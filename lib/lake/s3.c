@@ -174,8 +174,8 @@ connect_store(struct s3 *s, const char *endpoint, struct error *e)
 		return error_set(e, E_USAGE,
 		    "%s needs its store's address: give --endpoint, or set $AWS_ENDPOINT_URL",
 		    s->remote.storage.url);
-	s->signing = (struct http_signing){
-	    arena_printf(arena, "aws:amz:%s:s3", region), settings->key, settings->secret};
+	s->signing = (struct http_signing){arena_printf(arena, "aws:amz:%s:s3", region),
+	    settings->key, settings->secret, settings->token};
 	s->headers[0] = EMPTY_BODY_HEADER;
 	if (settings->token)
 		s->headers[1] = arena_printf(arena, "x-amz-security-token: %s", settings->token);

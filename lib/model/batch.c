@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/control.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -60,7 +61,7 @@ batch_put_record(struct batch_writer *b, const struct json *record)
 void
 batch_put_line(struct batch_writer *b, const char *line)
 {
-	buf_add_text(&b->out->text, line);
+	json_add_line(&b->out->text, line, strlen(line));
 	output_end_line(b->out);
 	b->count++;
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <utf8proc.h>
 
+#include "base/control.h"
 #include "base/text.h"
 
 enum {
@@ -24,15 +25,8 @@ measure(const char *text)
 
 	if (size < 0)
 		return -1;
-	switch (utf8proc_category(code)) {
-	case UTF8PROC_CATEGORY_CC:
-	case UTF8PROC_CATEGORY_ZS:
-	case UTF8PROC_CATEGORY_ZL:
-	case UTF8PROC_CATEGORY_ZP:
-		return -size;
-	default:
-		return size;
-	}
+	return text_is_control(code) || utf8proc_category(code) == UTF8PROC_CATEGORY_ZS ? -size
+											: size;
 }
 
 void

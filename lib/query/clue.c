@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+#include "base/control.h"
+
 enum {
 	LONGEST_CLUE = 200,
 };
@@ -21,7 +23,7 @@ is_plain_in_names(utf8proc_int32_t code)
 static bool
 is_plain_in_briefs(utf8proc_int32_t code)
 {
-	return code >= 0x7f || (code >= ' ' && !strchr("\"\\%*?", code));
+	return !text_is_control(code) && (code > 0x7f || !strchr("\"\\%*?", code));
 }
 
 /* An underscore stays, since as a wildcard it only lets more through. */

@@ -5,6 +5,7 @@
 #include <utf8proc.h>
 
 #include "base/text.h"
+#include "io/terminal.h"
 
 enum {
 	USUAL_WIDTH = 100,
@@ -40,6 +41,8 @@ screen_measure(struct screen *s)
 	s->width = width < LEAST_WIDTH ? LEAST_WIDTH : (size_t)width;
 	s->has_colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
 	    !(terminal && text_equal(terminal, "dumb"));
+	if (s->has_colour)
+		terminal_allow_colours();
 }
 
 void
@@ -58,37 +61,18 @@ decode(const char *text, utf8proc_int32_t *code)
 	return size > 0 ? (size_t)size : 1;
 }
 
-/* Line separators, and the marks that turn the direction of writing. */
-static bool
-moves_text(utf8proc_int32_t code)
-{
-	return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-}
-
 /* White space becomes a space, and other control characters are spelt out. */
 static const char *
 neutral(struct screen *s, const char *text)
 {
 	char *spaced = arena_strdup(&s->arena, text ? text : "");
 	struct buf printable = {0};
-	struct buf safe = {0};
 
 	for (char *c = spaced; (c = strpbrk(c, "\t\r\n"));)
 		*c = ' ';
 	text_add_printable(&printable, spaced);
-	for (const char *c = buf_text(&printable); *c;) {
-		utf8proc_int32_t code;
-		size_t size = decode(c, &code);
-
-		if (moves_text(code))
-			buf_printf(&safe, "\\u%04x", (unsigned)code);
-		else
-			buf_add(&safe, c, size);
-		c += size;
-	}
-	text = arena_strdup(&s->arena, buf_text(&safe));
+	text = arena_strdup(&s->arena, buf_text(&printable));
 	buf_free(&printable);
-	buf_free(&safe);
 	return text;
 }
 

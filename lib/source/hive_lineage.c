@@ -221,7 +221,7 @@ describe_job(struct hive_log *h, uint32_t number, const struct json *line, int64
 	subject_claim_text(job, CLAIM_ENGINE, time, json_get_text(line, "engine"));
 	buf_clear(sql);
 	json_open_object(sql, NULL);
-	json_put_text(sql, "text", journal_mask(&h->arena, json_get_text(line, "queryText")));
+	json_put_text(sql, "text", journal_mask_sql(&h->arena, json_get_text(line, "queryText")));
 	json_put_text(sql, "dialect", "hive");
 	json_put_text(sql, "default_source", h->source);
 	json_put_text(sql, "default_db", json_get_text(line, "database"));

@@ -156,6 +156,7 @@ take_sql(struct ol_reading *r, uint32_t job, const struct json *event)
 
 	if (!query)
 		return;
+	query = journal_mask_sql(&r->arena, query);
 	if (!dataset)
 		dataset = json_first(json_get(event, "inputs"));
 	const char *dialect = find_dialect(r, json_get(event, "job"), dataset);
@@ -167,7 +168,7 @@ take_sql(struct ol_reading *r, uint32_t job, const struct json *event)
 	uint32_t number = ol_dataset(r, name);
 	struct buf *value = open_value(r);
 
-	json_put_text(value, "text", journal_mask(&r->arena, query));
+	json_put_text(value, "text", query);
 	json_put_text(value, "dialect", dialect);
 	json_put_int(value, "dataset", number);
 	claim_value(r, job, CLAIM_SQL);

@@ -2,36 +2,23 @@
 
 #include <ctype.h>
 
+#include "base/secret.h"
 #include "base/text.h"
 
 enum {
 	/* A shorter one would be found by chance, in names and comments. */
-	SHORTEST_SECRET = 8,
+	SHORTEST_IN_PAGE = 8,
 	LONGEST_EXCERPT = 160,
 	EXCERPT_WINDOW = 64 << 10,
 };
-
-static void
-add_without(struct buf *out, const char *text, size_t len, const char *secret)
-{
-	size_t size = secret ? strlen(secret) : 0;
-	const char *end = text + len;
-	const char *found;
-
-	while (
-	    size >= SHORTEST_SECRET && (found = memmem(text, (size_t)(end - text), secret, size))) {
-		buf_add(out, text, (size_t)(found - text));
-		buf_add_text(out, "***");
-		text = found + size;
-	}
-	buf_add(out, text, (size_t)(end - text));
-}
 
 void
 transport_add_page(
     struct buf *out, const struct transport_settings *settings, const struct buf *page)
 {
-	add_without(out, buf_text(page), page->len, settings->token);
+	bool is_long = settings->token && strlen(settings->token) >= SHORTEST_IN_PAGE;
+
+	secret_remove(out, buf_text(page), page->len, is_long ? settings->token : NULL);
 }
 
 void
@@ -40,8 +27,8 @@ transport_add_masked(
 {
 	struct buf first = {0};
 
-	add_without(&first, text, len, settings->token);
-	add_without(out, buf_text(&first), first.len, settings->request->password);
+	secret_remove(&first, text, len, settings->token);
+	secret_remove(out, buf_text(&first), first.len, settings->request->password);
 	buf_free(&first);
 }
 

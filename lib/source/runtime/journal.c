@@ -3,6 +3,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "io/json_write.h"
+#include "source/sql/glance.h"
 
 uint32_t
 journal_subject(struct journal *j, const void *name, size_t len)
@@ -81,6 +82,17 @@ journal_mask(struct arena *arena, const char *text)
 	text = arena_strdup(arena, buf_text(&masked));
 	buf_free(&masked);
 	return text;
+}
+
+const char *
+journal_mask_sql(struct arena *arena, const char *sql)
+{
+	struct buf masked = {0};
+
+	glance_mask(&masked, sql);
+	sql = arena_strdup(arena, buf_text(&masked));
+	buf_free(&masked);
+	return sql;
 }
 
 const char *

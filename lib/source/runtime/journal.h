@@ -133,6 +133,8 @@ void subject_claim_text(struct subject *s, enum claim_slot slot, int64_t time, c
 void subject_forget(struct subject *s, enum claim_slot slot);
 /* A copy with *** for each secret, or NULL for NULL. */
 const char *journal_mask(struct arena *arena, const char *text);
+/* The same for SQL, in which `a.password = b.password` holds no secret. */
+const char *journal_mask_sql(struct arena *arena, const char *sql);
 
 /* The root of a job's run. Returns NULL with e set. */
 const char *journal_run_root(struct arena *arena, const char *job, const char *id, struct error *e);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/mem.h"
 #include "base/secret.h"
 #include "base/text.h"
 
@@ -210,6 +211,29 @@ hide(struct masking *m, const char *start, const char *end)
 	m->copied = end;
 }
 
+static void
+mask_within(struct masking *m, const char *start, const char *end)
+{
+	buf_add(m->out, m->copied, (size_t)(start - m->copied));
+	secret_mask(m->out, start, (size_t)(end - start));
+	m->copied = end;
+}
+
+/* In what lies between two bits. No mask may take the end of a line or of a comment. */
+static void
+mask_comments(struct masking *m, const char *at, const char *end)
+{
+	while (at < end) {
+		const char *stop = at;
+
+		while (stop < end && *stop != '\n' && !text_starts(stop, "*/"))
+			stop++;
+		if (stop > at + 1)
+			mask_within(m, at, stop);
+		at = stop + 1;
+	}
+}
+
 /* SET key=value, where the value has no quotes to tell its end. Returns the last bit it took. */
 static struct bit
 mask_setting(struct masking *m, struct bit set)
@@ -217,23 +241,69 @@ mask_setting(struct masking *m, struct bit set)
 	const char *key = next(set).text;
 	size_t len = strcspn(key, "=;\n");
 
-	if (key[len] != '=' || !secret_is_key(key, strcspn(key, "= \t")))
+	if (key[len] != '=')
 		return set;
 	const char *value = key + len + 1 + strspn(key + len + 1, " \t");
 	const char *end = value + strcspn(value, ";\n");
 
 	if (is_quote(*value) || *value == '$' || value == end)
 		return set;
-	hide(m, value, end);
+	if (secret_is_key(key, strcspn(key, "= \t")))
+		hide(m, value, end);
+	else if (memmem(value, (size_t)(end - value), "://", strlen("://")))
+		mask_within(m, value, end);
+	else
+		return set;
 	return (struct bit){end, 0};
 }
 
-static void
-mask_url(struct masking *m, struct bit string)
+/* A client's own command, which may hold a login. Returns the last bit it took. */
+static struct bit
+mask_command(struct masking *m, struct bit mark)
 {
-	buf_add(m->out, m->copied, (size_t)(string.text + 1 - m->copied));
-	secret_mask(m->out, string.text + 1, string.len - 2);
-	m->copied = string.text + string.len - 1;
+	struct bit name = next(mark);
+	const char *end = mark.text + strcspn(mark.text, ";\n");
+	const char *rest = name.text + name.len;
+
+	if (rest + 1 >= end)
+		return mark;
+	if (is(name, "connect") || memmem(rest, (size_t)(end - rest), " -p", strlen(" -p")))
+		hide(m, rest + 1, end);
+	else
+		mask_within(m, rest, end);
+	return (struct bit){end, 0};
+}
+
+/* Other strings stay as they are: '%token=%' is a pattern. */
+static bool
+may_hold_login(struct bit string)
+{
+	static const char *const signs[] = {
+	    "://", "jdbc:", "assword=", "ASSWORD=", "pwd=", "Pwd=", "PWD="};
+
+	for (size_t i = 0; i < COUNT_OF(signs); i++)
+		if (memmem(string.text, string.len, signs[i], strlen(signs[i])))
+			return true;
+	return false;
+}
+
+/* ADD JAR and DFS take URLs without quotes. Returns the last bit it took. */
+static struct bit
+mask_paths(struct masking *m, struct bit command)
+{
+	const char *end = command.text + strcspn(command.text, ";\n");
+
+	mask_within(m, command.text, end);
+	return (struct bit){end, 0};
+}
+
+/* How many arguments come before the password in a call of ClickHouse's, or 0. */
+static int
+password_argument(struct bit name)
+{
+	if (is(name, "mysql postgresql mongodb remote remotesecure"))
+		return 4;
+	return is(name, "s3 oss cosn gcs") ? 2 : 0;
 }
 
 static bool
@@ -251,7 +321,38 @@ extend_key(struct bit key, struct bit bit)
 	if (key.len && key.text + key.len == bit.text && !is_quote(key.text[0]) &&
 	    (is(bit, ". -") || is_word_byte(bit.text[0])) && is_word_byte(key.text[0]))
 		return (struct bit){key.text, key.len + bit.len};
-	return is(bit, "=") ? key : bit;
+	return is(bit, "= by") || (is(bit, ">") && bit.text > key.text && bit.text[-1] == '=')
+	    ? key
+	    : bit;
+}
+
+/* The call that the last bit stands in, unless one within it has ended. */
+struct call {
+	int password_at;
+	int commas;
+};
+
+static void
+follow_call(struct call *call, struct bit last, struct bit bit)
+{
+	if (is(bit, "("))
+		*call = (struct call){.password_at = password_argument(last)};
+	else if (is(bit, ")"))
+		*call = (struct call){0};
+	else if (is(bit, ","))
+		call->commas++;
+}
+
+static void
+mask_string(struct masking *m, struct bit string, struct bit key, struct call call)
+{
+	const char *end = string.text + string.len - 1;
+
+	if (names_secret(key) || is(key, "identified") ||
+	    (call.password_at && call.commas == call.password_at))
+		hide(m, string.text + 1, end);
+	else if (may_hold_login(string))
+		mask_within(m, string.text + 1, end);
 }
 
 void
@@ -259,17 +360,25 @@ glance_mask(struct buf *out, const char *text)
 {
 	struct masking m = {out, text};
 	struct bit key = {text, 0};
+	struct bit last = key;
+	struct call call = {0};
 	bool starts = true;
 
-	for (struct bit bit = first(text); bit.len; bit = next(bit)) {
+	for (struct bit bit = first(text);; last = bit, bit = next(bit)) {
+		mask_comments(&m, last.text + last.len, bit.text);
+		if (!bit.len)
+			break;
 		if (starts && is(bit, "set"))
 			bit = mask_setting(&m, bit);
-		else if (is_string(bit) && bit.len > 2 && names_secret(key))
-			hide(&m, bit.text + 1, bit.text + bit.len - 1);
-		else if (is_string(bit) && memmem(bit.text, bit.len, "://", strlen("://")))
-			mask_url(&m, bit);
+		else if (starts && is(bit, "!"))
+			bit = mask_command(&m, bit);
+		else if (starts && is(bit, "add dfs"))
+			bit = mask_paths(&m, bit);
+		else if (is_string(bit) && bit.len > 2)
+			mask_string(&m, bit, key, call);
+		follow_call(&call, last, bit);
 		key = extend_key(key, bit);
-		starts = is(bit, ";");
+		starts = is(bit, ";") || !bit.len;
 	}
 	buf_add_text(out, m.copied);
 }
