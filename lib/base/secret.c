@@ -8,6 +8,7 @@
 enum {
 	LONGEST_KEY = 256,
 	LONGEST_LOGIN = 2048,
+	SHORTEST_CUT = 128,
 	/* A shorter secret would be found by chance. */
 	SHORTEST_REMOVED = 6,
 };
@@ -86,6 +87,17 @@ is_server(const char *text, size_t len, size_t at, bool takes_path)
 			       : takes_path && is_one_of(text[at], "/(");
 }
 
+/* A message that quotes an address may have cut it short within a long token, before the @. */
+static struct span
+find_cut_password(const char *text, size_t len, size_t start)
+{
+	size_t end = start;
+
+	while (end < len && !is_one_of(text[end], " \t\n\":"))
+		end++;
+	return end - start >= SHORTEST_CUT ? (struct span){start, end} : (struct span){0};
+}
+
 /*
  * From the start of a password to its @. It may itself hold @ and /. Where there is doubt, as after
  * a space or a quote, an @ counts only before a server.
@@ -101,6 +113,8 @@ find_password(const char *text, size_t len, size_t start, bool is_doubtful)
 		digits++;
 	bool may_be_port = digits > start && digits < end && is_one_of(text[digits], "/,;?: \"");
 
+	if (!memchr(text + start, '@', end - start))
+		return is_doubtful || may_be_port ? found : find_cut_password(text, len, start);
 	for (size_t at = start; at < end && text[at] != '\n'; at++) {
 		if (is_one_of(text[at], " \t\"")) {
 			if (found.end || may_be_port || is_doubtful)

@@ -6,6 +6,10 @@
 
 #define ANY_RELATED "*"
 
+enum {
+	MOST_KNOWN = 2000000,
+};
+
 static const char *
 make_key(struct known_findings *k, const char *code, const char *urn, const char *related)
 {
@@ -30,6 +34,9 @@ take_record(
 		return error_set(e, E_INPUT, "a known finding needs a \"code\" and a \"urn\"");
 	if (name_parse(arena, typed, &name, e) < 0)
 		return -1;
+	if (keyset_count(&k->keys) >= MOST_KNOWN)
+		return error_set(
+		    e, E_INPUT, "there are more known findings than the limit of %d", MOST_KNOWN);
 	const char *urn = name_urn(arena, name);
 
 	keyset_add_text(&k->keys, make_key(k, code, urn, related ? "" : ANY_RELATED));

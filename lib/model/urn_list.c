@@ -4,6 +4,10 @@
 #include "model/record.h"
 #include "model/urn.h"
 
+enum {
+	MOST_LISTED_BYTES = 256 << 20,
+};
+
 /* The name on the current line, or NULL for a record that has none. */
 static int
 find_name(struct record_reader *r, const char **text, struct error *e)
@@ -28,6 +32,7 @@ urn_list_read_file(struct arena *arena, const char *path, strings *urns, struct 
 {
 	char *const paths[] = {arena_strdup(arena, path), NULL};
 	struct record_reader r = {.paths = paths, .allow_bare = true};
+	size_t size = 0;
 	int found;
 
 	while ((found = record_next(&r, e)) > 0) {
@@ -36,6 +41,14 @@ urn_list_read_file(struct arena *arena, const char *path, strings *urns, struct 
 
 		if (find_name(&r, &text, e) < 0 ||
 		    (text && urn_parse(&r.arena, text, &urn, e) < 0)) {
+			found = input_fail(&r.input, e);
+			break;
+		}
+		size += text ? strlen(text) + 1 + sizeof text : 0;
+		if (size > MOST_LISTED_BYTES) {
+			error_fill(e, E_INPUT, "the names come to more than the limit of %d MiB",
+			    MOST_LISTED_BYTES >> 20);
+			error_add_hint(e, "give them in parts, as \"split --filter\" does");
 			found = input_fail(&r.input, e);
 			break;
 		}

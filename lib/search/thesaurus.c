@@ -7,6 +7,10 @@
 #include "io/input.h"
 #include "search/words.h"
 
+enum {
+	LARGEST_FILE = 8 << 20,
+};
+
 /* The length of the separator that the text starts with, or 0. */
 static size_t
 separator_len(const char *text)
@@ -43,11 +47,19 @@ static int
 read_lines(struct thesaurus *l, struct input *in, struct error *e)
 {
 	struct words words = {0};
+	size_t size = 0;
 	int found;
 
 	while ((found = input_next(in, e)) > 0) {
 		const char *line = arena_copy(&l->arena, in->line, in->len);
 
+		size += in->len + 1;
+		if (size > LARGEST_FILE) {
+			error_fill(e, E_INPUT, "the synonyms come to more than the limit of %d MiB",
+			    LARGEST_FILE >> 20);
+			found = input_fail(in, e);
+			break;
+		}
 		if (text_valid_len(line, in->len) < in->len || strlen(line) < in->len) {
 			error_fill(e, E_INPUT, "the text is not UTF-8");
 			error_add_hint(e, "save the file as UTF-8, or convert it with iconv");

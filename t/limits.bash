@@ -1,0 +1,31 @@
+# Runs commands on made-up input, under a cap on memory and CPU time.
+# shellcheck shell=bash
+
+# repeat COUNT TEXT. A COUNT of "endless" has no end.
+repeat() {
+	if [[ $1 == endless ]]; then yes -- "$2"; else yes -- "$2" | head -n "$1"; fi | tr -d '\n' || true
+}
+
+# numbered COUNT FORMAT: the format for each number from 1, which stands at %.0f.
+numbered() {
+	seq -f "$2" "$1" | tr -d '\n'
+}
+
+# capped STATUS TEXT COMMAND...: the command exits so, and says that, within $CAP_MIB and $CAP_SECONDS.
+# ASan maps terabytes, so that build is held to its resident memory instead, and given more of both.
+capped() {
+	local status=0 mib=${CAP_MIB:-512} seconds=${CAP_SECONDS:-5} TIMEFORMAT='%U+%S s'
+	{ time (
+		if [[ ${TEST_BIN:-} == */sanitize/* ]]; then
+			export ASAN_OPTIONS=${ASAN_OPTIONS:-}:hard_rss_limit_mb=$((3 * mib))
+			ulimit -t $((5 * seconds))
+		else
+			ulimit -v $((mib << 10)) -t "$seconds"
+		fi
+		exec "${@:3}" >capped.out 2>capped.err
+	); } 2>capped.time || status=$?
+	[[ -z ${CAP_LOG:-} ]] || echo "$status $(<capped.time) ${*:3:3}: $(head -c 150 capped.err)" | cut -c1-250 >>"$CAP_LOG"
+	[[ $status == "$1" ]] && { [[ -z $2 ]] || grep -qF -- "$2" capped.out capped.err; } && return
+	printf '%.200s\nwanted %s and "%s", got %s: %s\n' "${*:3}" "$1" "$2" "$status" "$(head -c 500 capped.err)" >&2
+	return 1
+}
