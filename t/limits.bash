@@ -22,7 +22,7 @@ capped() {
 		else
 			ulimit -v $((mib << 10)) -t "$seconds"
 		fi
-		exec "${@:3}" >capped.out 2>capped.err
+		"${@:3}" >capped.out 2>capped.err
 	); } 2>capped.time || status=$?
 	[[ -z ${CAP_LOG:-} ]] || echo "$status $(<capped.time) ${*:3:3}: $(head -c 150 capped.err)" | cut -c1-250 >>"$CAP_LOG"
 	[[ $status == "$1" ]] && { [[ -z $2 ]] || grep -qF -- "$2" capped.out capped.err; } && return

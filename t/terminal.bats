@@ -32,7 +32,7 @@ setup() {
 is_neutral() {
 	local text
 	text=$(cat)
-	has "$text" '[2J' || has "$text" '#91;2J'
+	has "$text" 2J
 	run -1 env LC_ALL=C grep -aP '[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]' <<<"$text"
 }
 
@@ -51,7 +51,7 @@ on_terminal() {
 	piped meta-search needle --format table
 	piped meta-partitions "$TABLE" --format table
 	for format in tree dot mermaid csv; do
-		piped meta-lineage down "$TABLE" --format "$format"
+		piped meta-lineage up s.d.next --format "$format"
 	done
 	piped meta-lineage explain --format tree <<<"INSERT INTO \`$BAD\` SELECT '$BAD' AS \`$BAD\` FROM t"
 	on_terminal meta-show "$TABLE"

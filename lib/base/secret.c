@@ -25,7 +25,7 @@ static const char *const secret_words[] = {"password", "passwd", "passphrase", "
     "authorization", "userinfo"};
 static const char *const secret_endings[] = {"pwd", "token", "signature"};
 /* These count only as a key's whole last word: `auth.pass` is a secret, and `bypass` is none. */
-static const char *const secret_last_words[] = {"pass", "sig", "sas", "auth"};
+static const char *const secret_last_words[] = {"pass", "sig", "sas", "auth", "delegation"};
 
 static bool
 ends_with(const char *text, size_t len, const char *ending)
