@@ -30,8 +30,20 @@ page() {
 	local missing=() name section
 	while read -r _ name section; do
 		[[ -f $ROOT/man/$name.$section ]] || missing+=("$name($section)")
-	done < <(grep -hE '^\.Xr (meta|urn)' "$ROOT"/man/*.[1-9] | cut -d' ' -f1-3 | sort -u)
+	done < <(grep -ohE '\bXr (meta|urn)\S* [1-9]' "$ROOT"/man/*.[1-9] | sort -u)
 	same "${missing[*]}" ""
+}
+
+@test "the overview leads to every page, at most by way of a command's" {
+	local page name parent lost=()
+	for page in "$ROOT"/man/*.[1-9]; do
+		page=${page##*/}
+		name=${page%.*}
+		parent=metapipe.7
+		[[ ! $name =~ ^(meta-[a-z]+)- ]] || parent=${BASH_REMATCH[1]}.1
+		[[ $page == metapipe.7 || $(<"$ROOT/man/$parent") == *"Xr $name ${page##*.}"* ]] || lost+=("$page")
+	done
+	same "${lost[*]}" ""
 }
 
 @test "examples share a shell, and may go on over lines and leave text out" {
