@@ -172,6 +172,14 @@ teardown() {
 	try overtakes 1 meta-search 订单 --limit 1000
 }
 
+@test "an export fails if a prune erases what it is reading" {
+	begin_with mariadb
+	meta-load day1
+	run -75 with_fault "meta-load day2 && meta-admin prune --history 0" 'send SELECT row_id, writer, type*' 1 meta-export
+	has "$output" "load 1 was pruned while it was being read"
+	lacks "$output" '"end"'
+}
+
 @test "eight loaders take turns on SQLite, and eight readers see whole loads" {
 	begin_with sqlite
 	crowd 1 50

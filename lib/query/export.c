@@ -7,6 +7,7 @@
 #include "model/record.h"
 #include "store/access.h"
 #include "store/coverage.h"
+#include "store/erase.h"
 
 struct exporter {
 	struct catalog *catalog;
@@ -116,6 +117,9 @@ write_sorted(struct exporter *x, struct output *out, struct error *e)
 
 	if (sorter_open(&x->sorter, e) < 0 || add_facts(x, FACT_ASPECTS, e) < 0 ||
 	    add_facts(x, FACT_RELATIONS, e) < 0 || add_scopes(x, e) < 0 || add_grants(x, e) < 0)
+		return -1;
+	/* With facts missing, its scopes would delete them wherever it is loaded. */
+	if (erase_check_spared(&x->catalog->store, e) < 0)
 		return -1;
 	struct buf *begin = output_open_record(out, "begin");
 

@@ -52,6 +52,21 @@ check_restore() {
 	try cuts_at_the_end COMMIT meta-load backup
 }
 
+@test "a site that is killed leaves the old one whole, and a rerun clears up" {
+	local writes point
+	begin_with sqlite
+	meta-load day1
+	with_fault none '@(write|rename) *site/*' 0 meta-report site site
+	writes=$(wc -l <steps)
+	find site -type f -exec sha1sum {} + >sums
+	for point in $(spread 4 "$writes") "$writes"; do
+		run -137 with_fault kill '@(write|rename) *site/*' "$point" meta-report site site
+		sha1sum --check --quiet sums
+	done
+	meta-report site site
+	same "$(find site -type f | wc -l)" "$(wc -l <sums)"
+}
+
 @test "60 full disks" {
 	begin_with sqlite
 	try_each_command fills 6 8 4 14 4 8 4 12
