@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "check/finding.h"
 #include "io/json_write.h"
+#include "store/tiers.h"
 
 /* One writer's facts that lie dormant for want of one entity or column. */
 struct leftover {

@@ -7,6 +7,7 @@
 #include "check/finding.h"
 #include "io/json_write.h"
 #include "model/partition.h"
+#include "store/tiers.h"
 
 /* The columns of every scan, and then those of a fact and of a relation. */
 enum {
@@ -25,7 +26,8 @@ enum {
 	ORIGIN,
 	ANCHOR,
 	FLAGS,
-	SORT_KEY = DST, /* of an aspect */
+	SORT_KEY = DST, /* these two are an aspect's */
+	TIER,
 };
 
 /* What the facts that hold say of an entity. */
@@ -184,8 +186,12 @@ evidence_of_aspect(const struct row_check *r, const struct entity *subject)
 static void
 check_sort_key(struct row_check *r)
 {
+	const struct fact fact = {
+	    .label = db_text(r->row, LABEL), .subject.part = db_text(r->row, PART)};
 	struct arena arena = {0};
 
+	if (db_int(r->row, TIER) != fact_tier(&fact))
+		report_row(r, "wrong_sort_key", "has a tier that does not match its name");
 	if (!text_equal(
 		partition_sort_key(&arena, db_text(r->row, PART)), db_text(r->row, SORT_KEY)))
 		report_row(r, "wrong_sort_key", "has a sort key that does not match its name");
@@ -294,8 +300,8 @@ static int
 scan_tables(struct row_check *r, struct error *e)
 {
 	if (scan(r, "mp_entity", "id", visit_entity, e) < 0 ||
-	    scan(r, "mp_aspect", "entity, part, writer, name, hash, value, sort_key", visit_aspect,
-		e) < 0)
+	    scan(r, "mp_aspect", "entity, part, writer, name, hash, value, sort_key, tier",
+		visit_aspect, e) < 0)
 		return -1;
 	return scan(r, "mp_relation",
 	    "src, src_part, writer, type, hash, value, dst, dst_part, builder, origin, anchor, flags",

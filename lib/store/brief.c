@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "io/json_write.h"
+#include "store/tiers.h"
 
 /* A brief starts with one of these, and has no more if the rest would be too long. */
 #define OF_ENTITY "e"
@@ -85,7 +86,7 @@ start_select(
 	statement_clear(select);
 	buf_printf(&select->sql, "SELECT %s", columns);
 	store_add_from(s, select, "mp_aspect", "mp_aspect_brief");
-	statement_add(select, " WHERE name = %s AND", aspect);
+	statement_add(select, " WHERE name = %s AND tier = %jd AND", aspect, (int64_t)TIER_ASSETS);
 }
 
 static void

@@ -7,6 +7,7 @@
 enum column_type {
 	COLUMN_KEY, /* an integer primary key */
 	COLUMN_INT,
+	COLUMN_SMALL, /* an integer of 32 bits */
 	COLUMN_WORD,  /* up to 255 bytes, compared as bytes */
 	COLUMN_NAME,  /* up to URN_MAX_NAME bytes, compared as bytes */
 	COLUMN_BRIEF, /* up to BRIEF_MAX bytes, compared as bytes */

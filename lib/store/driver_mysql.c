@@ -116,8 +116,8 @@ const struct store_driver store_driver_mysql = {
     .unlock = unlock,
     .count_meta_tables = "SELECT count(*) FROM information_schema.tables"
 			 " WHERE table_schema = DATABASE() AND table_name = 'mp_meta'",
-    .types = {"BIGINT PRIMARY KEY", "BIGINT", "VARBINARY(255)", "VARBINARY(3000)", "VARBINARY(900)",
-	"MEDIUMTEXT"},
+    .types = {"BIGINT PRIMARY KEY", "BIGINT", "INT", "VARBINARY(255)", "VARBINARY(3000)",
+	"VARBINARY(900)", "MEDIUMTEXT"},
     .table_options = " ENGINE = InnoDB ROW_FORMAT = DYNAMIC"
 		     " DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin",
     .has_inline_indexes = true,

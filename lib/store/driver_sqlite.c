@@ -61,7 +61,7 @@ const struct store_driver store_driver_sqlite = {
     .lock = lock,
     .unlock = unlock,
     .count_meta_tables = "SELECT count(*) FROM sqlite_master WHERE name = 'mp_meta'",
-    .types = {"INTEGER PRIMARY KEY", "INTEGER", "TEXT", "TEXT", "TEXT", "TEXT"},
+    .types = {"INTEGER PRIMARY KEY", "INTEGER", "INTEGER", "TEXT", "TEXT", "TEXT", "TEXT"},
     .table_options = "",
     .before_index = " INDEXED BY ",
     .after_index = "",

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "store/format.h"
 #include "store/screen.h"
+#include "store/tiers.h"
 
 enum {
 	PAGE_ROWS = 4096,
@@ -57,6 +58,35 @@ static const struct layout {
 	    [FACTS_BY_ANCHOR] = {"anchor", "mp_relation_anchor"}}},
 };
 
+static bool
+goes_by_name(const struct fact_scan *scan)
+{
+	return scan->table == FACT_ASPECTS && scan->key == FACTS_ALL && scan->label &&
+	    !scan->writer;
+}
+
+static const char *
+index_for(const struct fact_scan *scan)
+{
+	const struct layout *layout = &layouts[scan->table];
+
+	if (scan->key == FACTS_ALL && scan->writer)
+		return layout->writer_index;
+	if (scan->sorted)
+		return "mp_aspect_sorted";
+	return goes_by_name(scan) ? "mp_aspect_name" : layout->by[scan->key].index;
+}
+
+/* The index by entity has no tier, but a table's partitions come last in it. */
+static void
+add_part_prefix(const struct fact_scan *scan, struct statement *select)
+{
+	if (!text_equal(scan->part_prefix, BUT_PARTITIONS))
+		store_add_prefix(select, layouts[scan->table].part, scan->part_prefix, NULL);
+	else if (scan->key != FACTS_ALL)
+		statement_add(select, " AND part < '" NAME_PARTITION "'");
+}
+
 static void
 add_equals(struct statement *select, const char *column, const char *value)
 {
@@ -94,20 +124,19 @@ is_of_rare_type(const struct fact_scan *scan)
 }
 
 static void
-write_select(struct fact_scan *scan, struct statement *select)
+write_select(struct fact_scan *scan, unsigned tiers, struct statement *select)
 {
 	const struct store *store = scan->entities->store;
 	const struct layout *layout = &layouts[scan->table];
 	const struct access *access = &layout->by[scan->key];
 	bool by_writer = scan->key == FACTS_ALL && scan->writer;
-	const char *index = scan->sorted ? "mp_aspect_sorted" : access->index;
 
 	buf_printf(&select->sql, "SELECT %s", layout->columns);
 	if (scan->with_past)
 		statement_add(select, ", rev_from, rev_to");
 	if (scan->with_values)
 		buf_printf(&select->sql, ", %s", layout->values);
-	store_add_from(store, select, layout->name, by_writer ? layout->writer_index : index);
+	store_add_from(store, select, layout->name, index_for(scan));
 	statement_add(select, " WHERE");
 	if (scan->with_past)
 		statement_add(select, " rev_from <= %jd AND rev_to > rev_from", store->revision);
@@ -115,6 +144,8 @@ write_select(struct fact_scan *scan, struct statement *select)
 		store_add_holds(store, select);
 	add_equals(select, "writer", scan->writer);
 	add_equals(select, layout->label, scan->label);
+	if (scan->table == FACT_ASPECTS && scan->key == FACTS_ALL)
+		tiers_add_condition(select, tiers);
 	if (is_of_rare_type(scan))
 		statement_add(select, " AND " RELATION_IS_RARE);
 	if (scan->but_label) {
@@ -124,7 +155,7 @@ write_select(struct fact_scan *scan, struct statement *select)
 	add_equals(select, layout->part, scan->part);
 	add_one_of(select, layout->part, scan->parts);
 	if (scan->part_prefix)
-		store_add_prefix(select, layout->part, scan->part_prefix, NULL);
+		add_part_prefix(scan, select);
 	if (scan->key != FACTS_ALL) {
 		buf_printf(&select->sql, " AND %s", access->column);
 		store_add_ids(select, scan->ids, &scan->next_id);
@@ -137,16 +168,33 @@ write_select(struct fact_scan *scan, struct statement *select)
 		add_sorted_range(select, scan->sorted);
 }
 
+/*
+ * The tiers that the next query of FACTS_ALL reads, or 0. The index by name gives rows in their
+ * order within one tier only, so such a scan keeps the set that it has begun in `next_id`.
+ */
+static unsigned
+next_tiers(struct fact_scan *scan)
+{
+	unsigned left = tiers_of_scan(scan) & ~(unsigned)scan->next_id;
+	unsigned first = left & -left;
+
+	if (!goes_by_name(scan))
+		return scan->has_begun ? 0 : left;
+	scan->next_id |= first;
+	return first;
+}
+
 /* Returns 1, or 0 if no query is left. */
 static int
 start_query(struct fact_scan *scan, struct error *e)
 {
 	struct statement select = {0};
+	unsigned tiers = scan->key == FACTS_ALL ? next_tiers(scan) : ALL_TIERS;
 
-	if (scan->key == FACTS_ALL ? scan->has_begun : scan->next_id == scan->ids->count)
+	if (scan->key == FACTS_ALL ? !tiers : scan->next_id == scan->ids->count)
 		return 0;
 	scan->has_begun = true;
-	write_select(scan, &select);
+	write_select(scan, tiers, &select);
 	scan->rows = store_query(scan->entities->store, &select, e);
 	statement_free(&select);
 	return scan->rows ? 1 : -1;

@@ -25,29 +25,32 @@ struct table {
 };
 
 /* clang-format off */
-#define VERSIONED {"row_id", COLUMN_KEY}, {"rev_from", COLUMN_INT}, {"rev_to", COLUMN_INT}
+#define VERSIONED {"row_id", COLUMN_KEY}, {"rev_from", COLUMN_SMALL}, {"rev_to", COLUMN_SMALL}
 
 /* Long values come last, so that SQLite can read the rest of a row without them. */
 static const struct table format_1[] = {
     {"mp_entity",
-	{VERSIONED, {"id", COLUMN_INT}, {"flags", COLUMN_INT}, {"identity", COLUMN_INT},
+	{VERSIONED, {"id", COLUMN_INT}, {"flags", COLUMN_SMALL}, {"identity", COLUMN_INT},
 	    {"name", COLUMN_NAME}},
 	{{"mp_entity_id", "id", NULL, NULL},
 	    {"mp_entity_name", "name, rev_from, rev_to, id, flags, identity", NULL, NULL},
 	    {"mp_entity_identity", "identity", NULL, NULL}}},
     {"mp_aspect",
 	{VERSIONED, {"writer", COLUMN_WORD}, {"name", COLUMN_WORD}, {"entity", COLUMN_INT},
-	    {"part", COLUMN_NAME}, {"hash", COLUMN_INT}, {"brief", COLUMN_BRIEF},
-	    {"sort_key", COLUMN_NAME}, {"extra", COLUMN_TEXT}, {"value", COLUMN_TEXT}},
+	    {"part", COLUMN_NAME}, {"hash", COLUMN_INT}, {"tier", COLUMN_SMALL},
+	    {"brief", COLUMN_BRIEF}, {"sort_key", COLUMN_NAME}, {"extra", COLUMN_TEXT},
+	    {"value", COLUMN_TEXT}},
 	{{"mp_aspect_entity", "entity, part", NULL, ", row_id, name"},
-	    {"mp_aspect_writer", "writer, rev_to", NULL, NULL},
-	    {"mp_aspect_brief", "name, entity, rev_from, rev_to, writer, brief", BRIEF_IS_THERE, NULL},
+	    {"mp_aspect_writer", "writer, tier, rev_to", NULL, NULL},
+	    {"mp_aspect_name", "name, tier", NULL, NULL},
+	    {"mp_aspect_brief", "name, tier, entity, rev_from, rev_to, writer, brief", BRIEF_IS_THERE,
+		NULL},
 	    {"mp_aspect_sorted", "entity, sort_key", "sort_key <> ''", NULL}}},
     {"mp_relation",
 	{VERSIONED, {"writer", COLUMN_WORD}, {"type", COLUMN_WORD}, {"src", COLUMN_INT},
 	    {"src_part", COLUMN_NAME}, {"hash", COLUMN_INT}, {"dst", COLUMN_INT},
 	    {"dst_part", COLUMN_NAME}, {"builder", COLUMN_INT}, {"anchor", COLUMN_INT},
-	    {"origin", COLUMN_INT}, {"flags", COLUMN_INT}, {"confidence", COLUMN_INT},
+	    {"origin", COLUMN_SMALL}, {"flags", COLUMN_SMALL}, {"confidence", COLUMN_SMALL},
 	    {"value", COLUMN_TEXT}},
 	{{"mp_relation_src", "src, type", NULL, NULL}, {"mp_relation_dst", "dst, type", NULL, NULL},
 	    {"mp_relation_anchor", "anchor", NULL, NULL},

@@ -2,6 +2,7 @@
 
 #include "store/loads.h"
 #include "store/screen.h"
+#include "store/tiers.h"
 
 /* A restored store has the times of the original, and other ids for its entities and rows. */
 static int
@@ -88,6 +89,8 @@ history_rows(struct store *s, const struct milestone *since, enum fact_table tab
 		store_add_from(s, &select, name, index);
 		statement_add(&select, " WHERE writer = %s AND rev_to > %jd AND rev_to <= %jd",
 		    keyset_key(&stamps.writers, i), since->revision, s->revision);
+		if (table == FACT_ASPECTS)
+			tiers_add_condition(&select, ALL_TIERS);
 		result = store_query_ids(s, &select, closed, e);
 	}
 	id_list_sort(added);
@@ -112,6 +115,8 @@ start_search(const struct store *s, const struct change_search *search, bool by_
 		buf_add_text(&select->sql,
 		    search->with_fields ? " WHERE part < '" NAME_PARTITION "'"
 					: " WHERE part = ''");
+	if (is_aspect)
+		tiers_add_condition(select, TIER_ASSETS | TIER_RUNS);
 	if (!search->labels)
 		return;
 	buf_add_text(&select->sql, is_aspect ? " AND name IN (" : " WHERE type IN (");

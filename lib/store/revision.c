@@ -3,6 +3,7 @@
 #include "model/partition.h"
 #include "store/brief.h"
 #include "store/driver.h"
+#include "store/tiers.h"
 
 enum {
 	/* With one more value of the largest size, escaped, this fits MariaDB's 16 MiB packet. */
@@ -82,8 +83,8 @@ revision_add_fact(
 	statement_add(row, ",%s,%s,%jd,%s,%jd", fact->writer, fact->label, ends->subject->id,
 	    fact->subject.part, (int64_t)fact->digest.hash);
 	if (table == TABLE_ASPECT)
-		statement_add(row, ",%s,%s,%s", brief_make(&r->briefs, fact), sort_key,
-		    fact->extra ? fact->extra : "");
+		statement_add(row, ",%jd,%s,%s,%s", (int64_t)fact_tier(fact),
+		    brief_make(&r->briefs, fact), sort_key, fact->extra ? fact->extra : "");
 	else
 		statement_add(row, ",%jd,%s,%jd,%jd,%jd,%jd,%jd", ends->dst->id, fact->dst.part,
 		    ends->builder ? ends->builder->id : 0, ends->anchor->id, (int64_t)fact->origin,

@@ -208,23 +208,18 @@ can_lie_under(const struct entity_type *type, struct name ancestor)
 	return name_is(ancestor, type->name);
 }
 
-int
-plan_list_under(struct plan *p, const char *root, entity_list *found, struct error *e)
+void
+plan_add_prefixes(struct plan *p, const char *root, const struct scope *scope, strings *prefixes)
 {
 	const struct entity_type *type;
 
 	if (name_is(name_of_root(root), "tab"))
-		return 0;
-	for (size_t i = 0; (type = dictionary_type_at(i)); i++) {
-		if (!can_lie_under(type, name_of_root(root)))
-			continue;
-		const char *prefix =
-		    arena_printf(&p->arena, "%s%s.", type->name, strchr(root, ':'));
-
-		if (entities_list(&p->entities, prefix, NULL, INT32_MAX, found, e) < 0)
-			return -1;
-	}
-	return 0;
+		return;
+	for (size_t i = 0; (type = dictionary_type_at(i)); i++)
+		if (can_lie_under(type, name_of_root(root)) &&
+		    (!type->listed_by || scope_covers(scope, type->listed_by)))
+			VEC_PUSH(prefixes,
+			    arena_printf(&p->arena, "%s%s.", type->name, strchr(root, ':')));
 }
 
 static void
@@ -258,23 +253,20 @@ index_scopes(struct plan *p)
 static int
 extend_coverage(struct plan *p, struct error *e)
 {
-	struct keyset listed = {0};
+	strings prefixes = {0};
 	entity_list found = {0};
-	int result = 0;
 
 	VEC_EACH(item, &p->unit->scopes) {
 		const struct scope *scope = &(*item)->scope;
-		struct name source;
 
-		if (result < 0 || !coverage_counts(scope) || (*item)->is_deletion || scope->only ||
-		    name_is(scope->under, "tab") || !coverage_add(&p->coverage, scope) ||
-		    !keyset_insert(&listed, scope->writer, strlen(scope->writer)))
+		if (!coverage_counts(scope) || (*item)->is_deletion || scope->only ||
+		    name_is(scope->under, "tab") || !coverage_add(&p->coverage, scope))
 			continue;
-		result = name_make(&p->arena, &source, e, "source", scope->writer, NULL);
-		if (result == 0)
-			result = plan_list_under(p, source.root, &found, e);
+		plan_add_prefixes(p, scope->under.root, scope, &prefixes);
 	}
-	keyset_free(&listed);
+	int result = entities_list_each(&p->entities, &prefixes, &found, e);
+
+	VEC_FREE(&prefixes);
 	VEC_FREE(&found);
 	return result;
 }

@@ -1,9 +1,11 @@
 /*
  * Compares a unit's facts with the store's, by key and hash. A writer with a wide scope has all of
- * its facts read; otherwise only those of the entities that the unit names.
+ * its facts read, in the tiers that the scope bears on; otherwise only those of the entities that
+ * the unit names.
  */
 #include "base/text.h"
 #include "sync/plan_steps.h"
+#include "store/tiers.h"
 
 enum {
 	/* Past this many scopes that need a search of their own, one scan is quicker. */
@@ -13,12 +15,13 @@ enum {
 struct matcher {
 	struct plan *plan;
 	struct writer_reach {
-		bool is_whole[FACT_TABLES];
+		unsigned whole_tiers[FACT_TABLES];
 		size_t searches;
 	} * writers;
 	id_list anchors[FACT_TABLES];
 	struct keyset parts;  /* that the unit's aspects are about, until there are too many */
 	bool needs_all_parts; /* a scope lies over some of the anchors' aspects */
+	bool needs_partitions;
 };
 
 /* The writer must be one of the unit's. */
@@ -35,6 +38,26 @@ covers_table(const struct scope *scope, enum fact_table table)
 		if ((dictionary_relation(*label) != NULL) == (table == FACT_RELATIONS))
 			return true;
 	return scope->covers_all;
+}
+
+static bool
+may_list_partitions(const struct scope *scope)
+{
+	if (scope->only && !name_is(scope->under, "partition"))
+		return false;
+	return scope->types.count == 0 || strings_contain(&scope->types, "partition");
+}
+
+/* The tiers in which the scope may delete. */
+static unsigned
+tiers_under(const struct scope *scope, enum fact_table table)
+{
+	if (!covers_table(scope, table))
+		return 0;
+	if (table == FACT_RELATIONS)
+		return TIER_ASSETS;
+	return TIER_ASSETS | (scope_covers(scope, RUN_ASPECT) ? TIER_RUNS : 0) |
+	    (may_list_partitions(scope) ? TIER_PARTITIONS : 0);
 }
 
 static bool
@@ -55,41 +78,60 @@ choose_whole_scans(struct matcher *m)
 		bool is_wide = !scope->under.root || name_is(scope->under, "source") ||
 		    (needs_search(scope) && ++reach->searches > MOST_SEARCHED_SCOPES);
 
-		for (enum fact_table table = 0; table < FACT_TABLES; table++)
-			reach->is_whole[table] |= is_wide && covers_table(scope, table);
+		for (enum fact_table table = 0; is_wide && table < FACT_TABLES; table++)
+			reach->whole_tiers[table] |= tiers_under(scope, table);
 	}
 }
 
+/* Of the tiers, those that no scan of all the writer's facts reads. */
+static unsigned
+tiers_left(const struct matcher *m, enum fact_table table, const char *writer, unsigned tiers)
+{
+	return tiers & ~reach_of(m, writer)->whole_tiers[table];
+}
+
 static void
-want(struct matcher *m, enum fact_table table, const char *writer, const struct entity *anchor)
+want(struct matcher *m, enum fact_table table, unsigned tiers, const struct entity *anchor)
 {
 	id_list *ids = &m->anchors[table];
 
-	if (anchor && anchor->row && !reach_of(m, writer)->is_whole[table] &&
-	    (ids->count == 0 || ids->items[ids->count - 1] != anchor->id))
+	if (!tiers || !anchor || !anchor->row)
+		return;
+	m->needs_partitions |= tiers != TIER_ASSETS;
+	if (ids->count == 0 || ids->items[ids->count - 1] != anchor->id)
 		VEC_PUSH(ids, anchor->id);
 }
 
+/* Wants the entities that the deleting scopes lie over. */
 static int
-want_scope(struct matcher *m, const struct scope *scope, struct error *e)
+want_scopes(struct matcher *m, enum fact_table table, struct error *e)
 {
 	struct plan *p = m->plan;
-	const bool *is_whole = reach_of(m, scope->writer)->is_whole;
-	bool wants[FACT_TABLES];
+	strings prefixes = {0};
 	entity_list found = {0};
+	unsigned searched = 0;
 
-	for (enum fact_table table = 0; table < FACT_TABLES; table++)
-		wants[table] = !is_whole[table] && covers_table(scope, table);
-	m->needs_all_parts |= wants[FACT_ASPECTS];
-	if (!wants[FACT_ASPECTS] && !wants[FACT_RELATIONS])
-		return 0;
-	VEC_PUSH(&found, p->uses[keyset_find_text(&p->names, scope->under.root)].holder);
-	int result = needs_search(scope) ? plan_list_under(p, scope->under.root, &found, e) : 0;
+	VEC_EACH(item, &p->unit->scopes) {
+		const struct scope *scope = &(*item)->scope;
+		unsigned tiers = scope->deletes
+		    ? tiers_left(m, table, scope->writer, tiers_under(scope, table))
+		    : 0;
 
-	for (enum fact_table table = 0; table < FACT_TABLES; table++)
-		if (wants[table])
-			VEC_EACH(entity, &found)
-				want(m, table, scope->writer, *entity);
+		if (!tiers)
+			continue;
+		m->needs_all_parts |= table == FACT_ASPECTS;
+		want(m, table, tiers,
+		    p->uses[keyset_find_text(&p->names, scope->under.root)].holder);
+		if (!needs_search(scope))
+			continue;
+		plan_add_prefixes(p, scope->under.root, scope, &prefixes);
+		searched |= tiers;
+	}
+	int result = entities_list_each(&p->entities, &prefixes, &found, e);
+
+	VEC_EACH(entity, &found)
+		want(m, table, searched, *entity);
+	VEC_FREE(&prefixes);
 	VEC_FREE(&found);
 	return result;
 }
@@ -145,7 +187,10 @@ add_entries(struct matcher *m, struct error *e)
 		add_entry(m->plan, &r);
 		if (!fact_is_relation(&r.fact) && keyset_count(&m->parts) <= STORE_MOST_IDS)
 			keyset_add_text(&m->parts, r.fact.subject.part);
-		want(m, fact_table_of(&r.fact), r.fact.writer, r.ends.anchor);
+		enum fact_table table = fact_table_of(&r.fact);
+
+		want(m, table, tiers_left(m, table, r.fact.writer, fact_tier(&r.fact)),
+		    r.ends.anchor);
 	}
 	plan_reader_close(&r);
 	return found;
@@ -205,7 +250,9 @@ match_scan(const struct matcher *m, struct fact_scan *scan, struct error *e)
 			    keyset_find_text(&m->plan->unit->writers, stored->fact.writer);
 
 			if (writer != KEYSET_NONE &&
-			    m->writers[writer].is_whole[scan->table] == (scan->key == FACTS_ALL))
+			    (scan->key == FACTS_ALL ||
+				!(m->writers[writer].whole_tiers[scan->table] &
+				    fact_tier(&stored->fact))))
 				match(m->plan, stored);
 		}
 	}
@@ -226,6 +273,18 @@ few_parts(const struct matcher *m)
 	return parts;
 }
 
+static struct fact_scan
+scan_of_writer(enum fact_table table, const char *writer, unsigned tiers)
+{
+	struct fact_scan scan = {.table = table, .writer = writer};
+
+	if (table == FACT_ASPECTS && !(tiers & TIER_RUNS))
+		scan.but_label = RUN_ASPECT;
+	if (table == FACT_ASPECTS && !(tiers & TIER_PARTITIONS))
+		scan.part_prefix = BUT_PARTITIONS;
+	return scan;
+}
+
 static int
 match_table(struct matcher *m, enum fact_table table, struct error *e)
 {
@@ -233,12 +292,14 @@ match_table(struct matcher *m, enum fact_table table, struct error *e)
 	struct fact_scan named = {.table = table,
 	    .key = FACTS_BY_ANCHOR,
 	    .ids = &m->anchors[table],
+	    .part_prefix = table == FACT_ASPECTS && !m->needs_partitions ? BUT_PARTITIONS : NULL,
 	    .writer = keyset_count(writers) == 1 ? keyset_key(writers, 0) : NULL};
 
 	for (uint32_t i = 0; i < keyset_count(writers); i++) {
-		struct fact_scan whole = {.table = table, .writer = keyset_key(writers, i)};
+		unsigned tiers = m->writers[i].whole_tiers[table];
+		struct fact_scan whole = scan_of_writer(table, keyset_key(writers, i), tiers);
 
-		if (m->writers[i].is_whole[table] && match_scan(m, &whole, e) < 0)
+		if (tiers && match_scan(m, &whole, e) < 0)
 			return -1;
 	}
 	id_list_sort(&m->anchors[table]);
@@ -258,7 +319,7 @@ want_stand_ins(struct matcher *m)
 	VEC_EACH(entity, &m->plan->entities.all)
 		if (plan_member(m->plan, *entity)->merged_into)
 			for (enum fact_table table = 0; table < FACT_TABLES; table++)
-				VEC_PUSH(&m->anchors[table], (*entity)->id);
+				want(m, table, ALL_TIERS, *entity);
 }
 
 static int
@@ -266,11 +327,9 @@ match_all(struct matcher *m, struct error *e)
 {
 	choose_whole_scans(m);
 	want_stand_ins(m);
-	if (add_entries(m, e) < 0)
+	if (add_entries(m, e) < 0 || want_scopes(m, FACT_ASPECTS, e) < 0 ||
+	    want_scopes(m, FACT_RELATIONS, e) < 0)
 		return -1;
-	VEC_EACH(item, &m->plan->unit->scopes)
-		if ((*item)->scope.deletes && want_scope(m, &(*item)->scope, e) < 0)
-			return -1;
 	return match_table(m, FACT_ASPECTS, e) < 0 ? -1 : match_table(m, FACT_RELATIONS, e);
 }
 

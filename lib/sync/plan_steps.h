@@ -22,8 +22,9 @@ struct entry *plan_find_entry(
 /* Whether the fact is deleted if the unit does not hold it. */
 bool plan_in_scope(struct plan *p, const struct fact *fact);
 void plan_remove(struct plan *p, const struct stored_fact *stored);
-/* Appends the stored entities that lie under a root, which is itself left out. */
-int plan_list_under(struct plan *p, const char *root, entity_list *found, struct error *e);
+/* Appends how the names start of the entities under a root that the scope may list. */
+void plan_add_prefixes(
+    struct plan *p, const char *root, const struct scope *scope, strings *prefixes);
 
 /* Whether it is an aspect that makes a job or a view what it is. */
 bool fact_is_definition(const struct fact *fact);
