@@ -27,7 +27,8 @@
 	X(mysql_num_fields)         \
 	X(mysql_real_connect)       \
 	X(mysql_real_escape_string) \
-	X(mysql_real_query)         \
+	X(mysql_read_query_result)  \
+	X(mysql_send_query)         \
 	X(mysql_select_db)          \
 	X(mysql_set_character_set)  \
 	X(mysql_store_result)       \
@@ -56,6 +57,7 @@ struct mysql_db {
 	time_t waits_since;
 	struct buf sql;
 	struct mysql_rows *streaming;
+	bool is_working; /* the answer to db_mysql_send is still to be read */
 };
 
 struct mysql_rows {
@@ -177,6 +179,22 @@ add_value(struct mysql_db *db, const struct db_param *param)
 	buf_add_char(&db->sql, '\'');
 }
 
+static int
+read_answer(struct mysql_db *db, enum status otherwise, struct error *e)
+{
+	db->is_working = false;
+	db->waits_since = time(NULL);
+	return client.mysql_read_query_result(db->handle) ? fail(db, otherwise, e) : 0;
+}
+
+int
+db_mysql_await(struct db *db, struct error *e)
+{
+	struct mysql_db *server = (struct mysql_db *)db;
+
+	return server->is_working ? read_answer(server, E_WRITE, e) : 0;
+}
+
 /* Values are escaped here, since to prepare a statement would take a second round trip. */
 static int
 send_statement(
@@ -195,8 +213,10 @@ send_statement(
 		rest += len + 1;
 	}
 	buf_add_text(&db->sql, rest);
+	if (db_mysql_await(&db->base, e) < 0)
+		return -1;
 	db->waits_since = time(NULL);
-	return client.mysql_real_query(db->handle, db->sql.data, db->sql.len)
+	return client.mysql_send_query(db->handle, db->sql.data, db->sql.len)
 	    ? fail(db, otherwise, e)
 	    : 0;
 }
@@ -206,9 +226,20 @@ exec(struct db *base, const struct statement *s, struct error *e)
 {
 	struct mysql_db *db = (struct mysql_db *)base;
 
-	if (send_statement(db, s, E_WRITE, e) < 0)
+	if (send_statement(db, s, E_WRITE, e) < 0 || read_answer(db, E_WRITE, e) < 0)
 		return -1;
 	client.mysql_free_result(client.mysql_store_result(db->handle));
+	return 0;
+}
+
+int
+db_mysql_send(struct db *db, const struct statement *s, struct error *e)
+{
+	struct mysql_db *server = (struct mysql_db *)db;
+
+	if (send_statement(server, s, E_WRITE, e) < 0)
+		return -1;
+	server->is_working = true;
 	return 0;
 }
 
@@ -217,7 +248,7 @@ query(struct db *base, const struct statement *s, struct error *e)
 {
 	struct mysql_db *db = (struct mysql_db *)base;
 
-	if (send_statement(db, s, E_INPUT, e) < 0)
+	if (send_statement(db, s, E_INPUT, e) < 0 || read_answer(db, E_INPUT, e) < 0)
 		return NULL;
 	MYSQL_RES *result = client.mysql_use_result(db->handle);
 
@@ -383,7 +414,8 @@ db_mysql_use(struct db *db, const char *database, struct error *e)
 {
 	struct mysql_db *server = (struct mysql_db *)db;
 
-	if (server->streaming && spool_rest(server->streaming, e) < 0)
+	if ((server->streaming && spool_rest(server->streaming, e) < 0) ||
+	    db_mysql_await(db, e) < 0)
 		return -1;
 	server->waits_since = time(NULL);
 	return client.mysql_select_db(server->handle, database) ? fail(server, E_INPUT, e) : 0;

@@ -14,6 +14,13 @@ struct db *db_open_mysql(const struct db_url *url, struct error *e);
 struct db_url db_mysql_url(const struct db *db);
 /* Takes a named lock within so many seconds. Returns 1, 0 if another holds it, or -1. */
 int db_mysql_lock(struct db *db, const char *name, int64_t seconds, struct error *e);
+/*
+ * Sends a statement that gives no rows, and returns while the server works on it. If it fails, so
+ * does the next statement, with its error and without being sent.
+ */
+int db_mysql_send(struct db *db, const struct statement *s, struct error *e);
+/* Waits for such a statement, if there is one. */
+int db_mysql_await(struct db *db, struct error *e);
 int db_mysql_use(struct db *db, const char *database, struct error *e);
 int db_mysql_create(struct db *db, const char *database, struct error *e);
 

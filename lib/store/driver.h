@@ -22,6 +22,10 @@ struct store_driver {
 	int (*reconnect)(struct store *s, struct error *e);
 	int (*lock)(struct store *s, struct error *e);
 	int (*unlock)(struct store *s, bool keep, struct error *e);
+	/* If these are set, one starts a write, and the other or the next statement tells how it
+	 * went. */
+	int (*send)(struct db *db, const struct statement *statement, struct error *e);
+	int (*await)(struct db *db, struct error *e);
 
 	const char *count_meta_tables; /* a query: 1 if the table mp_meta exists, else 0 */
 	const char *types[COLUMN_TYPES];

@@ -101,6 +101,7 @@ unlock(struct store *s, bool keep, struct error *e)
 {
 	struct error lost;
 
+	db_mysql_await(s->db, &lost);
 	/* This fails only with the connection, which frees the lock as well. */
 	db_exec(
 	    s->db, &lost, "SET wait_timeout = DEFAULT, @released = RELEASE_LOCK(%s)", s->lock_name);
@@ -114,6 +115,8 @@ const struct store_driver store_driver_mysql = {
     .reconnect = reconnect,
     .lock = lock,
     .unlock = unlock,
+    .send = db_mysql_send,
+    .await = db_mysql_await,
     .count_meta_tables = "SELECT count(*) FROM information_schema.tables"
 			 " WHERE table_schema = DATABASE() AND table_name = 'mp_meta'",
     .types = {"BIGINT PRIMARY KEY", "BIGINT", "INT", "VARBINARY(255)", "VARBINARY(3000)",

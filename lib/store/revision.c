@@ -38,10 +38,19 @@ revision_start_row(struct revision *r, enum revision_table table)
 	return &pending->insert;
 }
 
+/* The next statement is built while a server works. */
+static int
+send_write(struct store *s, const struct statement *write, struct error *e)
+{
+	if (!s->driver->send)
+		return store_exec(s, write, e);
+	return s->driver->send(s->db, write, e) < 0 ? store_fail(s, e) : 0;
+}
+
 static int
 send_inserts(struct revision *r, struct pending_rows *pending, struct error *e)
 {
-	int result = pending->count ? store_exec(r->store, &pending->insert, e) : 0;
+	int result = pending->count ? send_write(r->store, &pending->insert, e) : 0;
 
 	statement_clear(&pending->insert);
 	pending->count = 0;
@@ -120,7 +129,7 @@ send_closings(struct revision *r, enum revision_table table, struct error *e)
 		    &update.sql, "UPDATE%s %s", r->store->driver->on_conflict, table_names[table]);
 		statement_add(&update, " SET rev_to = %jd WHERE row_id", r->store->revision);
 		store_add_ids(&update, rows, &next);
-		result = store_exec(r->store, &update, e);
+		result = send_write(r->store, &update, e);
 	}
 	statement_free(&update);
 	rows->count = 0;
@@ -133,6 +142,8 @@ revision_flush(struct revision *r, struct error *e)
 	for (enum revision_table table = 0; table < REVISION_TABLES; table++)
 		if (send_inserts(r, &r->tables[table], e) < 0 || send_closings(r, table, e) < 0)
 			return -1;
+	if (r->store->driver->await && r->store->driver->await(r->store->db, e) < 0)
+		return store_fail(r->store, e);
 	return 0;
 }
 
