@@ -10,6 +10,7 @@
 #include "sync/changes.h"
 #include "sync/load.h"
 #include "sync/load_grants.h"
+#include "sync/slices.h"
 
 enum {
 	PAGE_FACTS = 4096,
@@ -17,6 +18,7 @@ enum {
 };
 
 struct printer {
+	struct slices slices;
 	struct plan plan;
 	struct entities
 	    screened;      /* the plan's own are not, and an old value may name what is hidden */
@@ -175,6 +177,39 @@ write_removals(struct printer *p, enum fact_table table, struct error *e)
 	return found;
 }
 
+static int
+write_facts(struct printer *p, struct error *e)
+{
+	if (write_writes(p, e) < 0 || write_removals(p, FACT_ASPECTS, e) < 0)
+		return -1;
+	return write_removals(p, FACT_RELATIONS, e);
+}
+
+static void
+free_printer(struct printer *p)
+{
+	plan_free(&p->plan);
+	slices_free(&p->slices);
+	entities_forget(&p->screened);
+	VEC_FREE(&p->regranted);
+	VEC_FREE(&p->page);
+	arena_free(&p->arena);
+}
+
+static int
+write_slices(struct printer *p, struct error *e)
+{
+	struct printer part = {.screened.store = p->screened.store, .batch = p->batch};
+	int found;
+
+	while ((found = slices_plan_next(&p->slices, &p->plan, &part.plan, e)) > 0 &&
+	    (found = write_facts(&part, e)) == 0)
+		entities_forget(&part.screened);
+	p->batch = part.batch;
+	free_printer(&part);
+	return found;
+}
+
 /* A deletion by an entity's own source settles that it is gone, whoever else names it. */
 static void
 write_verdicts(struct printer *p)
@@ -237,8 +272,7 @@ write_plan(struct printer *p, const struct stamps *base, struct error *e)
 	write_begin(p, base);
 	VEC_EACH(rename, &p->plan.renames)
 		write_rename(p, rename);
-	if (write_writes(p, e) < 0 || write_removals(p, FACT_ASPECTS, e) < 0 ||
-	    write_removals(p, FACT_RELATIONS, e) < 0)
+	if (write_facts(p, e) < 0 || write_slices(p, e) < 0)
 		return -1;
 	write_scopes(p);
 	write_grants(p);
@@ -257,7 +291,9 @@ diff_unit(struct diff *d, struct unit *unit, const struct stamps *base, struct e
 	struct printer p = {
 	    .screened.store = d->store, .batch = {.out = d->out, .source = unit->source}};
 	const struct counts *counts = &p.plan.counts;
-	int result = plan_make(&p.plan, unit, d->store, d->registry, e);
+	int result = slices_make(&p.slices, unit, d->registry, e) < 0
+	    ? -1
+	    : plan_make(&p.plan, &p.slices.rest, d->store, d->registry, e);
 
 	progress_stage("writing the differences", PROGRESS_LINES_WRITTEN);
 	if (result == 0)
@@ -266,11 +302,7 @@ diff_unit(struct diff *d, struct unit *unit, const struct stamps *base, struct e
 		    : write_plan(&p, base, e);
 	d->has_differences |= p.regranted.count ||
 	    counts->added + counts->changed + counts->renamed + counts->deleted > 0;
-	plan_free(&p.plan);
-	entities_forget(&p.screened);
-	VEC_FREE(&p.regranted);
-	VEC_FREE(&p.page);
-	arena_free(&p.arena);
+	free_printer(&p);
 	return result;
 }
 

@@ -36,7 +36,7 @@ list_texts(struct fact *fact, const char **texts[FACT_TEXTS])
 	memcpy(texts, all, sizeof all);
 }
 
-static int
+int
 spool_fact(struct spool *spool, struct fact *fact, struct error *e)
 {
 	const struct fact_head head = {fact->digest, fact->origin, fact->op};

@@ -65,6 +65,8 @@ void intake_cover_all(struct intake *in, struct unit *unit, const char *writer);
 const struct unit *intake_broken_batch(const struct intake *in);
 void intake_free(struct intake *in);
 
+/* Writes a fact as a unit's spool holds it. */
+int spool_fact(struct spool *spool, struct fact *fact, struct error *e);
 struct spool_reader unit_reader(const struct unit *unit);
 /* Returns 1 with a fact that is valid until the next call, 0 at the end, or -1 with e set. */
 int unit_read_fact(struct spool_reader *r, struct fact *fact, struct error *e);

@@ -11,6 +11,7 @@
 #include "sync/guard.h"
 #include "sync/load_grants.h"
 #include "sync/permit.h"
+#include "sync/slices.h"
 
 /* The work on one unit. */
 struct attempt {
@@ -20,7 +21,8 @@ struct attempt {
 	struct load_entry earlier; /* of the same batch */
 	int64_t missed_undo;       /* a load that was undone after this batch began, or 0 */
 	struct stamps stamps;
-	struct plan plan;
+	struct slices slices;
+	struct plan plan; /* of the rest, but with the counts of the slices too */
 };
 
 struct stamp_text
@@ -171,6 +173,33 @@ publish(struct attempt *a, struct revision *r, struct error *e)
 }
 
 static int
+apply_slice(struct plan *part, struct revision *r, struct error *e)
+{
+	struct stamps stamps = {0};
+	int result = stamps_read(&stamps, r->store, e) < 0 ? -1 : plan_apply(part, r, &stamps, e);
+
+	stamps_free(&stamps);
+	return result < 0 ? -1 : revision_flush(r, e);
+}
+
+/* Each reads what those before it wrote. With no revision they are only checked and counted. */
+static int
+take_slices(struct attempt *a, struct revision *r, struct error *e)
+{
+	struct plan part = {0};
+	int result = r && a->slices.count ? revision_flush(r, e) : 0;
+
+	while (result == 0 && (result = slices_plan_next(&a->slices, &a->plan, &part, e)) > 0) {
+		if (permit_plan_changes(&part, e) < 0)
+			result = error_wrap(e, "%s", a->unit->place);
+		else
+			result = r ? apply_slice(&part, r, e) : 0;
+	}
+	plan_free(&part);
+	return result;
+}
+
+static int
 finish_revision(struct attempt *a, struct revision *r, struct error *e)
 {
 	int64_t now = timestamp_now();
@@ -187,7 +216,8 @@ write_revision(struct attempt *a, struct error *e)
 	int result = 0;
 
 	if (revision_begin(&r, a->load->store, e) < 0 ||
-	    plan_apply(&a->plan, &r, &a->stamps, e) < 0 || finish_revision(a, &r, e) < 0)
+	    plan_apply(&a->plan, &r, &a->stamps, e) < 0 || take_slices(a, &r, e) < 0 ||
+	    finish_revision(a, &r, e) < 0)
 		result = -1;
 	revision_free(&r);
 	return result;
@@ -236,13 +266,14 @@ attempt(struct attempt *a, struct error *e)
 	if (check_order(a, e) < 0 || find_missed_undo(a, e) < 0 ||
 	    stamps_read(&a->stamps, load->store, e) < 0 ||
 	    (!a->earlier.revision && load_check_base(unit, &a->stamps, e) < 0) ||
-	    plan_make(&a->plan, unit, load->store, load->registry, e) < 0)
+	    slices_make(&a->slices, unit, load->registry, e) < 0 ||
+	    plan_make(&a->plan, &a->slices.rest, load->store, load->registry, e) < 0)
 		return -1;
 	if (permit_plan_changes(&a->plan, e) < 0)
 		return error_wrap(e, "%s", unit->place);
 	if (unit->begin && !load->force && guard_hold(&a->plan, load->max_delete, e) < 0)
 		return -1;
-	return load->dry_run || is_idle(unit) ? 0 : write_revision(a, e);
+	return load->dry_run || is_idle(unit) ? take_slices(a, NULL, e) : write_revision(a, e);
 }
 
 static void
@@ -286,18 +317,6 @@ report(struct attempt *a)
 		    or_empty(unit->first_problem));
 }
 
-static void
-add_counts(struct counts *total, const struct counts *counts)
-{
-	total->added += counts->added;
-	total->changed += counts->changed;
-	total->renamed += counts->renamed;
-	total->deleted += counts->deleted;
-	total->unchanged += counts->unchanged;
-	total->problems += counts->problems;
-	total->held += counts->held;
-}
-
 void
 load_note_failure(const struct load *load, const struct unit *unit, const struct error *why)
 {
@@ -327,12 +346,13 @@ load_unit(struct load *load, struct unit *unit, struct error *e)
 		load->repeated += (size_t)result;
 		if (!is_idle(unit))
 			load->revision = result > 0 ? a.earlier.revision : load->store->revision;
-		add_counts(&load->counts, &a.plan.counts);
+		counts_add(&load->counts, &a.plan.counts);
 		if (!load->is_quiet)
 			report(&a);
 	}
 	stamps_free(&a.stamps);
 	plan_free(&a.plan);
+	slices_free(&a.slices);
 	return result < 0 ? -1 : 0;
 }
 

@@ -172,7 +172,7 @@ struct entry *
 plan_find_entry(struct plan *p, const struct fact *fact, const struct fact_ends *ends)
 {
 	struct fact_identity key = fact_identify(&p->scratch, fact, ends);
-	uint32_t number = keyset_find(&p->keys, &key, sizeof key);
+	uint32_t number = keyset_find(&p->keys, &key, PLAN_KEY_SIZE);
 
 	return number == KEYSET_NONE ? NULL : &p->entries.items[number];
 }
@@ -269,6 +269,18 @@ extend_coverage(struct plan *p, struct error *e)
 	VEC_FREE(&prefixes);
 	VEC_FREE(&found);
 	return result;
+}
+
+void
+counts_add(struct counts *total, const struct counts *counts)
+{
+	total->added += counts->added;
+	total->changed += counts->changed;
+	total->renamed += counts->renamed;
+	total->deleted += counts->deleted;
+	total->unchanged += counts->unchanged;
+	total->problems += counts->problems;
+	total->held += counts->held;
 }
 
 static void

@@ -64,6 +64,8 @@ struct counts {
 	int64_t held;
 };
 
+void counts_add(struct counts *total, const struct counts *counts);
+
 struct plan {
 	struct unit *unit;
 	struct entities entities;

@@ -4,8 +4,8 @@
  * the unit names.
  */
 #include "base/text.h"
-#include "sync/plan_steps.h"
 #include "store/tiers.h"
+#include "sync/plan_steps.h"
 
 enum {
 	/* Past this many scopes that need a search of their own, one scan is quicker. */
@@ -156,7 +156,7 @@ add_entry(struct plan *p, const struct plan_reader *r)
 {
 	const struct fact *fact = &r->fact;
 	struct fact_identity key = fact_identify(&p->scratch, fact, &r->ends);
-	uint32_t number = keyset_add(&p->keys, &key, sizeof key);
+	uint32_t number = keyset_add(&p->keys, &key, PLAN_KEY_SIZE);
 	bool deletes = fact->op == OP_DELETE;
 
 	if (number == p->entries.count)

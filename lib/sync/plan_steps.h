@@ -4,6 +4,9 @@
 
 #include "sync/plan.h"
 
+/* So many bytes of a fact's identity tell it from billions of others. */
+#define PLAN_KEY_SIZE 12
+
 /* Finds the entity that each name in the unit stands for, renames included. */
 int plan_resolve_names(struct plan *p, struct error *e);
 int plan_renames(struct plan *p, struct error *e);
