@@ -4,6 +4,10 @@
 #include "io/json_write.h"
 #include "store/erase.h"
 
+enum {
+	PAGE_ENTITIES = 32768,
+};
+
 struct pruning {
 	struct amendment *amendment;
 	const struct retention *keep;
@@ -44,6 +48,31 @@ remove_dormant(void *context, const struct stored_fact *stored, struct error *e)
 
 /* One that its source has never described is not dead, but awaited. */
 static int
+list_long_dead(struct pruning *p, id_list *ids, struct error *e)
+{
+	struct entities entities = {.store = &p->amendment->catalog->store};
+	entity_list page = {0};
+	struct buf after = {0};
+	int result;
+
+	do {
+		page.count = 0;
+		result = entities_list(&entities, "", buf_text(&after), PAGE_ENTITIES, &page, e);
+		buf_clear(&after);
+		VEC_EACH(entity, &page)
+			if (is_long_dead(p, *entity) && (*entity)->flags & ENTITY_WAS_DESCRIBED)
+				VEC_PUSH(ids, (*entity)->id);
+		if (page.count)
+			buf_add_text(&after, page.items[page.count - 1]->name);
+		entities_forget(&entities);
+	} while (result == 0 && page.count == PAGE_ENTITIES);
+	VEC_FREE(&page);
+	buf_free(&after);
+	id_list_sort(ids);
+	return result;
+}
+
+static int
 prune_dormant(struct pruning *p, struct error *e)
 {
 	struct entities *entities = &p->amendment->catalog->entities;
@@ -53,11 +82,8 @@ prune_dormant(struct pruning *p, struct error *e)
 		return -1;
 	if (!p->dead_since.revision)
 		return 0;
-	int result = entities_read_all(entities, e);
+	int result = list_long_dead(p, &ids, e);
 
-	VEC_EACH(entity, &entities->all)
-		if (is_long_dead(p, *entity) && (*entity)->flags & ENTITY_WAS_DESCRIBED)
-			VEC_PUSH(&ids, (*entity)->id);
 	if (result == 0)
 		result = facts_visit_naming(entities, &ids, false, remove_dormant, p, e);
 	VEC_FREE(&ids);

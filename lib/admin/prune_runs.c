@@ -1,6 +1,12 @@
+/* There are millions of runs, so they are judged a page of whole jobs at a time. */
 #include "admin/prune.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+
+enum {
+	PAGE_RUNS = 32768,
+	LISTED_RUNS = 4096,
+};
 
 struct aged_run {
 	struct entity *entity;
@@ -13,11 +19,27 @@ struct aged_run {
 
 struct survey {
 	struct amendment *amendment;
-	VEC(struct aged_run) runs;
-	struct keyset ids;             /* number the runs */
-	struct keyset tables;          /* the ids of those that runs produce */
-	VEC(struct aged_run *) makers; /* the last run of each */
+	int64_t time;
+	long last_runs;
+	struct keyset tables; /* the ids of those that runs produce */
+	VEC(struct maker {
+		int64_t run;
+		int64_t time;
+	})
+	makers; /* the last run of each */
+	VEC(struct old_run {
+		int64_t id;
+		uint64_t hash;
+	})
+	old;                  /* these go, unless they are makers */
+	struct buf last_name; /* that has been listed */
 	struct arena scratch;
+
+	/* The rest is of one page. */
+	struct entities entities;
+	VEC(struct aged_run) runs;
+	struct keyset ids; /* number the runs */
+	struct buf shared; /* how the names start of the runs that may still join a job in it */
 	struct arena arena;
 };
 
@@ -30,24 +52,44 @@ find_run(const struct survey *s, const struct entity *entity)
 	return number < s->runs.count ? &s->runs.items[number] : NULL;
 }
 
+static void
+add_run(struct survey *s, struct entity *entity)
+{
+	struct name job;
+
+	buf_clear(&s->last_name);
+	buf_add_text(&s->last_name, entity->name);
+	if (!entity_is_live(entity) || !name_parent(&s->arena, name_of_root(entity->name), &job))
+		return;
+	size_t len = strlen(job.root) + 1;
+
+	keyset_add(&s->ids, &entity->id, sizeof entity->id);
+	VEC_PUSH(&s->runs, ((struct aged_run){.entity = entity, .job = job.root}));
+	if (s->shared.len && s->shared.len <= len && text_starts(entity->name, s->shared.data))
+		return;
+	buf_clear(&s->shared);
+	buf_add(&s->shared, entity->name, len);
+}
+
+/* Returns 1 if runs are left for another page, else 0, or -1. */
 static int
-list_runs(struct survey *s, id_list *ids, struct error *e)
+list_page(struct survey *s, struct error *e)
 {
 	entity_list listed = {0};
-	int result =
-	    entities_list(&s->amendment->catalog->entities, "run:", NULL, INT32_MAX, &listed, e);
+	int result;
 
-	VEC_EACH(entity, &listed) {
-		struct name job;
-
-		if (!entity_is_live(*entity) ||
-		    !name_parent(&s->arena, name_of_root((*entity)->name), &job))
-			continue;
-		keyset_add(&s->ids, &(*entity)->id, sizeof(int64_t));
-		VEC_PUSH(&s->runs, ((struct aged_run){.entity = *entity, .job = job.root}));
-		VEC_PUSH(ids, (*entity)->id);
-	}
-	id_list_sort(ids);
+	do {
+		listed.count = 0;
+		result = entities_list(&s->entities,
+		    "run:", s->last_name.len ? s->last_name.data : NULL, LISTED_RUNS, &listed, e);
+		for (size_t i = 0; result == 0 && i < listed.count; i++) {
+			if (s->runs.count < PAGE_RUNS ||
+			    text_starts(listed.items[i]->name, buf_text(&s->shared)))
+				add_run(s, listed.items[i]);
+			else
+				result = 1;
+		}
+	} while (result == 0 && listed.count == LISTED_RUNS);
 	VEC_FREE(&listed);
 	return result;
 }
@@ -89,11 +131,12 @@ note_output(void *context, const struct stored_fact *stored, struct error *e)
 	if (!run || !entity_is_live(stored->ends.dst))
 		return 0;
 	uint32_t number = keyset_add(&s->tables, &stored->ends.dst->id, sizeof(int64_t));
+	struct maker *maker =
+	    number < s->makers.count ? &s->makers.items[number] : VEC_ADD(&s->makers);
 
-	if (number >= s->makers.count)
-		VEC_PUSH(&s->makers, run);
-	else if (run->time > s->makers.items[number]->time)
-		s->makers.items[number] = run;
+	if (!maker->run || run->time > maker->time ||
+	    (run->time == maker->time && run->entity->id < maker->run))
+		*maker = (struct maker){run->entity->id, run->time};
 	return 0;
 }
 
@@ -110,9 +153,9 @@ by_job_newest_first(const void *left, const void *right)
 	return strcmp(b->entity->name, a->entity->name);
 }
 
-/* Besides a job's last runs, its last success stays, and each table's last run. */
+/* Besides a job's last runs, its last success stays. */
 static void
-choose(struct survey *s, int64_t time, long last_runs)
+choose(struct survey *s)
 {
 	VEC(struct aged_run *) order = {0};
 	const char *job = "";
@@ -130,12 +173,10 @@ choose(struct survey *s, int64_t time, long last_runs)
 			has_success = false;
 			place = 0;
 		}
-		run->stays = place++ < last_runs || !run->time || run->time >= time ||
-		    (last_runs && run->has_succeeded && !has_success);
+		run->stays = place++ < s->last_runs || !run->time || run->time >= s->time ||
+		    (s->last_runs && run->has_succeeded && !has_success);
 		has_success |= run->has_succeeded;
 	}
-	VEC_EACH(maker, &s->makers)
-		(*maker)->stays |= last_runs > 0;
 	VEC_FREE(&order);
 }
 
@@ -172,10 +213,9 @@ remove_fact(void *context, const struct stored_fact *stored, struct error *e)
 }
 
 static int
-prune(struct survey *s, int64_t time, long last_runs, id_list *ids, struct error *e)
+judge_page(struct survey *s, id_list *ids, struct error *e)
 {
-	struct entities *entities = &s->amendment->catalog->entities;
-	struct fact_scan notes = {.entities = entities, .key = FACTS_BY_SUBJECT, .ids = ids};
+	struct fact_scan notes = {.entities = &s->entities, .key = FACTS_BY_SUBJECT, .ids = ids};
 	struct fact_scan times = notes;
 	struct fact_scan outputs = notes;
 
@@ -183,38 +223,101 @@ prune(struct survey *s, int64_t time, long last_runs, id_list *ids, struct error
 	times.with_values = true;
 	outputs.table = FACT_RELATIONS;
 	outputs.label = "produces";
-	if (list_runs(s, ids, e) < 0 || facts_visit(&times, note_times, s, e) < 0 ||
+	list_leaving(s, ids);
+	if (facts_visit(&times, note_times, s, e) < 0 ||
 	    facts_visit(&outputs, note_output, s, e) < 0)
 		return -1;
-	choose(s, time, last_runs);
+	choose(s);
 	list_leaving(s, ids);
 	if (facts_visit(&notes, keep_if_noted, s, e) < 0)
 		return -1;
-	list_leaving(s, ids);
-	VEC_EACH(run, &s->runs) {
-		if (run->stays)
-			continue;
-		amendment_touch(s->amendment, run->entity);
-		run->entity->flags |= ENTITY_PRUNED;
-		run->entity->identity = run->hash;
+	VEC_EACH(run, &s->runs)
+		if (!run->stays)
+			VEC_PUSH(&s->old, ((struct old_run){run->entity->id, run->hash}));
+	return 0;
+}
+
+static int
+judge_all(struct survey *s, struct error *e)
+{
+	id_list ids = {0};
+	int more;
+
+	do {
+		more = list_page(s, e);
+		if (more >= 0 && judge_page(s, &ids, e) < 0)
+			more = -1;
+		entities_forget(&s->entities);
+		s->runs.count = 0;
+		keyset_free(&s->ids);
+		arena_free(&s->arena);
+	} while (more > 0);
+	VEC_FREE(&ids);
+	return more;
+}
+
+/* Each table's last run stays too. */
+static void
+spare_makers(struct survey *s)
+{
+	struct keyset makers = {0};
+	size_t kept = 0;
+
+	VEC_EACH(maker, &s->makers)
+		keyset_add(&makers, &maker->run, sizeof maker->run);
+	VEC_EACH(run, &s->old)
+		if (keyset_find(&makers, &run->id, sizeof run->id) == KEYSET_NONE)
+			s->old.items[kept++] = *run;
+	s->old.count = kept;
+	keyset_free(&makers);
+}
+
+static int
+remove_old(struct survey *s, struct error *e)
+{
+	struct entities *entities = &s->amendment->catalog->entities;
+	id_list ids = {0};
+
+	VEC_EACH(run, &s->old)
+		VEC_PUSH(&ids, run->id);
+	int result = entities_fetch(entities, &ids, e);
+
+	ids.count = 0;
+	for (size_t i = 0; result == 0 && i < s->old.count; i++) {
+		struct entity *entity = entities_get(entities, s->old.items[i].id);
+
+		amendment_touch(s->amendment, entity);
+		entity->flags |= ENTITY_PRUNED;
+		entity->identity = s->old.items[i].hash;
+		VEC_PUSH(&ids, entity->id);
 	}
-	return facts_visit_naming(entities, ids, false, remove_fact, s->amendment, e);
+	id_list_sort(&ids);
+	if (result == 0)
+		result = facts_visit_naming(entities, &ids, false, remove_fact, s->amendment, e);
+	VEC_FREE(&ids);
+	return result;
 }
 
 int
 prune_runs(struct amendment *a, int64_t time, long last_runs, int64_t *count, struct error *e)
 {
-	struct survey s = {.amendment = a};
-	id_list ids = {0};
-	int result = prune(&s, time, last_runs, &ids, e);
+	struct survey s = {.amendment = a,
+	    .time = time,
+	    .last_runs = last_runs,
+	    .entities.store = &a->catalog->store};
+	int result = judge_all(&s, e);
 
-	*count = (int64_t)ids.count;
-	VEC_FREE(&ids);
-	VEC_FREE(&s.runs);
-	VEC_FREE(&s.makers);
-	keyset_free(&s.ids);
+	if (last_runs)
+		spare_makers(&s);
+	if (result == 0)
+		result = remove_old(&s, e);
+	*count = (int64_t)s.old.count;
 	keyset_free(&s.tables);
+	VEC_FREE(&s.makers);
+	VEC_FREE(&s.old);
+	VEC_FREE(&s.runs);
+	buf_free(&s.last_name);
+	buf_free(&s.shared);
 	arena_free(&s.scratch);
-	arena_free(&s.arena);
 	return result;
 }

@@ -7,6 +7,10 @@
 #include "store/access.h"
 #include "store/freshness.h"
 
+enum {
+	CACHE_KIB = 32 << 10,
+};
+
 const char *const store_check_codes[] = {"orphan", "dead_builder", "gone_column", "stale_parse",
     "name_reused", "silent_source", "never_loaded", "corrupt_database", "unpublished_rows",
     "overlapping_versions", "bad_hash", "wrong_sort_key", "missing_entity", "wrong_flags",
@@ -81,7 +85,7 @@ check_invariants(struct store_check *c, const struct settings *settings, struct 
 	catalog->entities.store = &catalog->store;
 	if (store_open(&catalog->store, settings, STORE_READ, e) < 0 ||
 	    store_need_whole(&catalog->store, "check the store", e) < 0 ||
-	    store_check_database(c, e) < 0)
+	    store_limit_cache(&catalog->store, CACHE_KIB, e) < 0 || store_check_database(c, e) < 0)
 		return -1;
 	if (c->is_unreadable)
 		return 0;
@@ -122,6 +126,7 @@ check_store(const struct settings *settings, const struct store_check_options *o
 	if (result == 0)
 		result = findings_end(&c.batch);
 	parses_free(&c.parses);
+	VEC_FREE(&c.dead_runs);
 	catalog_close(&c.catalog);
 	arena_free(&c.arena);
 	return options->deletions && result > 0 ? 0 : result;

@@ -22,7 +22,7 @@ struct sweep {
 	struct store_check *check;
 	struct keyset keys;
 	VEC(struct leftover) leftovers;
-	bool *is_curated; /* by the entity's number */
+	struct keyset curated; /* the ids of entities */
 	struct buf key;
 };
 
@@ -39,7 +39,13 @@ static void
 note_curation(struct sweep *s, const struct entity *entity, const struct fact *fact)
 {
 	if (entity && fact->origin <= ORIGIN_MANUAL && !name_is_of(entity->name, fact->writer))
-		s->is_curated[entity->number] = true;
+		keyset_add(&s->curated, &entity->id, sizeof entity->id);
+}
+
+static bool
+is_curated(const struct sweep *s, const struct entity *entity)
+{
+	return keyset_find(&s->curated, &entity->id, sizeof entity->id) != KEYSET_NONE;
 }
 
 static struct leftover
@@ -162,15 +168,30 @@ take_page(struct sweep *s, const struct fact_scan *scan, struct error *e)
 }
 
 static int
-sweep_table(struct sweep *s, enum fact_table table, struct error *e)
+sweep_scan(struct sweep *s, struct fact_scan scan, struct error *e)
 {
-	struct fact_scan scan = {.entities = &s->check->catalog.entities, .table = table};
 	int found;
 
+	scan.entities = &s->check->catalog.entities;
 	while ((found = fact_scan_next(&scan, e)) > 0 && (found = take_page(s, &scan, e)) == 0)
 		continue;
 	fact_scan_close(&scan);
 	return found;
+}
+
+/* The aspect `run` of a live run is no leftover, and there are millions. */
+static int
+sweep_facts(struct sweep *s, struct error *e)
+{
+	const struct fact_scan others = {.table = FACT_ASPECTS, .but_label = RUN_ASPECT};
+	const struct fact_scan dead_runs = {.table = FACT_ASPECTS,
+	    .key = FACTS_BY_SUBJECT,
+	    .ids = &s->check->dead_runs,
+	    .label = RUN_ASPECT};
+
+	if (sweep_scan(s, others, e) < 0 || sweep_scan(s, dead_runs, e) < 0)
+		return -1;
+	return sweep_scan(s, (struct fact_scan){.table = FACT_RELATIONS}, e);
 }
 
 #define DELETE_THEM "meta-check store --deletions | meta-load"
@@ -210,8 +231,8 @@ judge_reuse(struct sweep *s, const struct entity *renamed, const struct entity *
 {
 	struct store_check *c = s->check;
 
-	if (!entity_is_live(renamed) || !entity_is_live(holder) ||
-	    !s->is_curated[renamed->number] || s->is_curated[holder->number])
+	if (!entity_is_live(renamed) || !entity_is_live(holder) || !is_curated(s, renamed) ||
+	    is_curated(s, holder))
 		return;
 	const char *from = name_urn(&c->arena, name_of_root(renamed->name));
 	struct buf *record = finding_open(&c->batch, name_of_root(holder->name), "name_reused",
@@ -250,9 +271,8 @@ check_reused_names(struct sweep *s, struct error *e)
 int
 store_check_leftovers(struct store_check *c, struct error *e)
 {
-	struct sweep s = {
-	    .check = c, .is_curated = mem_alloc(c->catalog.entities.all.count * sizeof(bool))};
-	int result = sweep_table(&s, FACT_ASPECTS, e) < 0 ? -1 : sweep_table(&s, FACT_RELATIONS, e);
+	struct sweep s = {.check = c};
+	int result = sweep_facts(&s, e);
 
 	VEC_EACH(leftover, &s.leftovers)
 		report_leftover(c, leftover);
@@ -260,7 +280,7 @@ store_check_leftovers(struct store_check *c, struct error *e)
 		result = check_reused_names(&s, e);
 	keyset_free(&s.keys);
 	VEC_FREE(&s.leftovers);
-	free(s.is_curated);
+	keyset_free(&s.curated);
 	buf_free(&s.key);
 	return result;
 }

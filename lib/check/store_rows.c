@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "check/finding.h"
+#include "check/store_overlaps.h"
 #include "io/json_write.h"
 #include "model/partition.h"
 #include "store/tiers.h"
@@ -28,6 +29,8 @@ enum {
 	FLAGS,
 	SORT_KEY = DST, /* these two are an aspect's */
 	TIER,
+	NAME = PART, /* and these an entity's */
+	ENTITY_FLAGS,
 };
 
 /* What the facts that hold say of an entity. */
@@ -36,52 +39,93 @@ enum evidence {
 	IS_KEPT_ALIVE = 2,
 	IS_DESCRIBED = 4,
 	SUPPRESSES = 8,
+	HAS_RUN = 16,
+};
+
+/* All that is kept of an entity, since there may be millions. */
+struct sketch {
+	uint32_t stem; /* the number of its name's start, up to the end of its source */
+	uint16_t flags;
+	uint16_t evidence;
 };
 
 struct row_check {
 	struct store_check *check;
 	const char *table;
 	const struct db_rows *row;
-	uint8_t *evidence;  /* by the entity's number */
-	struct keyset keys; /* a hash of each key in the table */
-	VEC(struct span_of_revisions {
-		int32_t from;
-		int32_t to;
+	struct keyset ids; /* number the sketches */
+	VEC(struct sketch) sketches;
+	struct keyset stems;
+	struct keyset names; /* a hash of each, while the entities are read */
+	struct overlaps overlaps;
+	VEC(struct fault {
+		const char *table;
+		int64_t row;
+		int64_t entity; /* its id */
+		const char *code;
+		const char *what;
 	})
-	spans; /* of each key's latest version */
+	faults;
 	struct buf key;
 };
 
 typedef void row_visitor(struct row_check *r);
 
-static struct entity *
+static struct sketch *
 entity_in(const struct row_check *r, size_t column)
 {
-	struct entity *entity = entities_get(&r->check->catalog.entities, db_int(r->row, column));
+	int64_t id = db_int(r->row, column);
+	uint32_t number = keyset_find(&r->ids, &id, sizeof id);
 
-	return entity && entity->name[0] ? entity : NULL;
+	return number < r->sketches.count ? &r->sketches.items[number] : NULL;
 }
 
 static void
-report(struct store_check *c, const struct entity *entity, const char *table, int64_t row,
-    const char *code, const char *fault)
+report(struct store_check *c, const struct fault *fault)
 {
-	if (!store_check_wants(c, code))
-		return;
-	struct buf *record = finding_open(&c->batch, name_of_root(entity ? entity->name : NULL),
-	    code, "row %" PRId64 " of %s %s; %s", row, table, fault,
-	    text_equal(code, "missing_entity") ? "restore a backup, or delete that row"
-					       : STORE_REBUILD);
+	const struct entity *entity = entities_get(&c->catalog.entities, fault->entity);
+	struct name name = name_of_root(entity && entity->name[0] ? entity->name : NULL);
+	/* Such a fault is found by the entity's id alone. */
+	int64_t row = entity && !fault->row ? entity->row : fault->row;
+	struct buf *record = finding_open(&c->batch, name, fault->code,
+	    "row %" PRId64 " of %s %s; %s", row, fault->table, fault->what,
+	    text_equal(fault->code, "missing_entity") ? "restore a backup, or delete that row"
+						      : STORE_REBUILD);
 
-	json_put_text(record, "table", table);
+	json_put_text(record, "table", fault->table);
 	json_put_int(record, "row", row);
 	output_close_record(c->batch.out);
 }
 
-static void
-report_row(struct row_check *r, const char *code, const char *fault)
+static int
+report_faults(struct row_check *r, struct error *e)
 {
-	report(r->check, entity_in(r, SUBJECT), r->table, db_int(r->row, ROW_ID), code, fault);
+	id_list ids = {0};
+
+	VEC_EACH(fault, &r->faults)
+		VEC_PUSH(&ids, fault->entity);
+	int result = entities_fetch(&r->check->catalog.entities, &ids, e);
+
+	VEC_FREE(&ids);
+	if (result < 0)
+		return -1;
+	VEC_EACH(fault, &r->faults)
+		report(r->check, fault);
+	return 0;
+}
+
+static void
+note_fault(struct row_check *r, struct fault fault)
+{
+	if (store_check_wants(r->check, fault.code))
+		VEC_PUSH(&r->faults, fault);
+}
+
+static void
+report_row(struct row_check *r, const char *code, const char *what)
+{
+	note_fault(r,
+	    (struct fault){r->table, db_int(r->row, ROW_ID), db_int(r->row, SUBJECT), code, what});
 }
 
 static void
@@ -98,30 +142,20 @@ add_text(struct row_check *r, size_t column)
 	buf_add(&r->key, db_text(r->row, column), r->row->cells[column].len + 1);
 }
 
-/* Takes the key that has been built. Versions come in the order of their revisions. */
+/* Takes the key that has been built. */
 static void
 check_version(struct row_check *r)
 {
-	struct span_of_revisions span = {
-	    (int32_t)db_int(r->row, REV_FROM), (int32_t)db_int(r->row, REV_TO)};
-	uint64_t hash = hash_bytes(r->key.data, r->key.len);
-
+	overlaps_add(&r->overlaps,
+	    (struct row_span){hash_bytes(r->key.data, r->key.len), db_int(r->row, ROW_ID),
+		(int32_t)db_int(r->row, REV_FROM), (int32_t)db_int(r->row, REV_TO)});
 	buf_clear(&r->key);
-	if (span.from == span.to)
-		return;
-	uint32_t number = keyset_add(&r->keys, &hash, sizeof hash);
+}
 
-	if (number == r->spans.count) {
-		VEC_PUSH(&r->spans, span);
-		return;
-	}
-	struct span_of_revisions *latest = &r->spans.items[number];
-
-	if (span.from < latest->to && latest->from < span.to)
-		report_row(
-		    r, "overlapping_versions", "holds at the same time as another version of it");
-	if (span.to > latest->to)
-		*latest = span;
+static void
+report_overlap(struct row_check *r)
+{
+	report_row(r, "overlapping_versions", "holds at the same time as another version of it");
 }
 
 static bool
@@ -133,8 +167,20 @@ holds(const struct row_check *r)
 static void
 visit_entity(struct row_check *r)
 {
+	const char *name = db_text(r->row, NAME);
+	int64_t id = db_int(r->row, SUBJECT);
+	uint64_t hash = hash_bytes(name, strlen(name));
+	uint16_t flags = (uint16_t)db_int(r->row, ENTITY_FLAGS);
+
 	add_number(r, SUBJECT);
 	check_version(r);
+	if (!holds(r) || !name[0] || !keyset_insert(&r->ids, &id, sizeof id))
+		return;
+	uint32_t stem = keyset_add(&r->stems, name, strcspn(name, "."));
+
+	VEC_PUSH(&r->sketches, ((struct sketch){.stem = stem, .flags = flags}));
+	if (!keyset_insert(&r->names, &hash, sizeof hash))
+		report_row(r, "duplicate_name", "has a name that another entity holds");
 }
 
 static void
@@ -154,10 +200,10 @@ begin_fact(struct row_check *r)
 static bool
 note_end(struct row_check *r, size_t column, unsigned evidence)
 {
-	const struct entity *entity = entity_in(r, column);
+	struct sketch *entity = entity_in(r, column);
 
 	if (entity)
-		r->evidence[entity->number] |= (uint8_t)(IS_NAMED | evidence);
+		entity->evidence |= (uint16_t)(IS_NAMED | evidence);
 	return entity != NULL;
 }
 
@@ -169,18 +215,19 @@ report_missing(struct row_check *r)
 }
 
 static unsigned
-evidence_of_aspect(const struct row_check *r, const struct entity *subject)
+evidence_of_aspect(const struct row_check *r, const struct sketch *subject)
 {
 	const struct fact fact = {.writer = db_text(r->row, WRITER),
 	    .label = db_text(r->row, LABEL),
-	    .subject = {subject->name, db_text(r->row, PART)}};
+	    .subject = {keyset_key(&r->stems, subject->stem), db_text(r->row, PART)}};
+	unsigned kept = IS_KEPT_ALIVE | (fact_tier(&fact) == TIER_RUNS ? HAS_RUN : 0);
 
 	if (fact_is_own_aspect(&fact))
-		return IS_DESCRIBED | IS_KEPT_ALIVE;
+		return IS_DESCRIBED | kept;
 	bool is_derived =
 	    sources_kind(&r->check->catalog.sources, fact.writer)->rank == RANK_DERIVED;
 
-	return is_derived && fact.subject.part[0] ? 0 : IS_KEPT_ALIVE;
+	return is_derived && fact.subject.part[0] ? 0 : kept;
 }
 
 static void
@@ -201,7 +248,7 @@ check_sort_key(struct row_check *r)
 static void
 visit_aspect(struct row_check *r)
 {
-	const struct entity *subject = entity_in(r, SUBJECT);
+	const struct sketch *subject = entity_in(r, SUBJECT);
 
 	begin_fact(r);
 	check_version(r);
@@ -231,26 +278,50 @@ visit_relation(struct row_check *r)
 }
 
 static int
-scan(struct row_check *r, const char *table, const char *columns, row_visitor *visit,
-    struct error *e)
+visit_rows(struct row_check *r, const struct statement *select, row_visitor *visit, struct error *e)
 {
 	struct store *store = &r->check->catalog.store;
-	struct statement select = {0};
+	struct db_rows *rows = store_query(store, select, e);
 	int found;
 
-	buf_printf(&select.sql, "SELECT row_id, rev_from, rev_to, %s FROM %s", columns, table);
-	statement_add(&select, " WHERE rev_from <= %jd ORDER BY row_id", store->revision);
-	struct db_rows *rows = store_query(store, &select, e);
-
-	r->table = table;
 	r->row = rows;
 	while ((found = store_next(store, rows, e)) > 0)
 		visit(r);
 	db_finish(rows);
-	statement_free(&select);
-	keyset_free(&r->keys);
-	r->spans.count = 0;
 	return found;
+}
+
+static void
+start_select(const struct row_check *r, struct statement *select, const char *columns)
+{
+	statement_clear(select);
+	buf_printf(&select->sql, "SELECT row_id, rev_from, rev_to, %s FROM %s", columns, r->table);
+}
+
+static int
+scan(struct row_check *r, const char *table, const char *columns, row_visitor *visit,
+    struct error *e)
+{
+	struct statement select = {0};
+	id_list overlapping = {0};
+
+	r->table = table;
+	start_select(r, &select, columns);
+	statement_add(
+	    &select, " WHERE rev_from <= %jd ORDER BY row_id", r->check->catalog.store.revision);
+	int result = visit_rows(r, &select, visit, e);
+
+	keyset_free(&r->names);
+	overlaps_find(&r->overlaps, &overlapping);
+	for (size_t next = 0; result == 0 && next < overlapping.count;) {
+		start_select(r, &select, columns);
+		statement_add(&select, " WHERE row_id");
+		store_add_ids(&select, &overlapping, &next);
+		result = visit_rows(r, &select, report_overlap, e);
+	}
+	statement_free(&select);
+	VEC_FREE(&overlapping);
+	return result;
 }
 
 /* NULL if the flags agree with the facts. */
@@ -276,30 +347,26 @@ fault_of_flags(unsigned flags, unsigned evidence)
 static void
 check_entities(struct row_check *r)
 {
-	struct keyset names = {0};
+	for (uint32_t i = 0; i < r->sketches.count; i++) {
+		const struct sketch *entity = &r->sketches.items[i];
+		const char *fault = fault_of_flags(entity->flags, entity->evidence);
+		int64_t id;
 
-	VEC_EACH(item, &r->check->catalog.entities.all) {
-		const struct entity *entity = *item;
-		const char *fault = fault_of_flags(entity->flags, r->evidence[entity->number]);
-
-		if (!entity->name[0])
-			continue;
-		if (!keyset_insert(&names, entity->name, strlen(entity->name)))
-			report(r->check, entity, "mp_entity", entity->row, "duplicate_name",
-			    "has a name that another entity holds");
+		memcpy(&id, keyset_key(&r->ids, i), sizeof id);
+		if (!(entity->flags & ENTITY_LIVE) && entity->evidence & HAS_RUN)
+			VEC_PUSH(&r->check->dead_runs, id);
 		if (!fault || strings_contain(&r->check->options->skipped, "wrong_flags"))
 			continue;
-		report(r->check, entity, "mp_entity", entity->row, "wrong_flags", fault);
+		note_fault(r, (struct fault){"mp_entity", 0, id, "wrong_flags", fault});
 		/* Its facts would look left behind. */
 		r->check->is_unreadable = true;
 	}
-	keyset_free(&names);
 }
 
 static int
 scan_tables(struct row_check *r, struct error *e)
 {
-	if (scan(r, "mp_entity", "id", visit_entity, e) < 0 ||
+	if (scan(r, "mp_entity", "id, name, flags", visit_entity, e) < 0 ||
 	    scan(r, "mp_aspect", "entity, part, writer, name, hash, value, sort_key, tier",
 		visit_aspect, e) < 0)
 		return -1;
@@ -311,15 +378,17 @@ scan_tables(struct row_check *r, struct error *e)
 int
 store_check_rows(struct store_check *c, struct error *e)
 {
-	if (entities_read_all(&c->catalog.entities, e) < 0)
-		return -1;
-	struct row_check r = {.check = c, .evidence = mem_alloc(c->catalog.entities.all.count)};
+	struct row_check r = {.check = c};
 	int result = scan_tables(&r, e);
 
-	if (result == 0)
+	if (result == 0) {
 		check_entities(&r);
-	free(r.evidence);
-	VEC_FREE(&r.spans);
+		result = report_faults(&r, e);
+	}
+	keyset_free(&r.ids);
+	VEC_FREE(&r.sketches);
+	keyset_free(&r.stems);
+	VEC_FREE(&r.faults);
 	buf_free(&r.key);
 	return result;
 }

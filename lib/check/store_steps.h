@@ -11,6 +11,7 @@ struct store_check {
 	struct catalog catalog;
 	struct parses parses;
 	struct batch_writer batch;
+	id_list dead_runs;  /* entities that are gone, and still have the aspect `run` */
 	bool is_unreadable; /* the damage is such that facts cannot be judged */
 	struct arena arena;
 };
@@ -23,7 +24,7 @@ store_check_wants(const struct store_check *c, const char *code)
 
 /* The engine's own check, and rows that no revision has published. */
 int store_check_database(struct store_check *c, struct error *e);
-/* Reads every entity into the catalog, and holds the rows to their invariants. */
+/* Holds the rows to their invariants. */
 int store_check_rows(struct store_check *c, struct error *e);
 /* Facts about what is gone, and curation that a rename has taken from a name in use. */
 int store_check_leftovers(struct store_check *c, struct error *e);
