@@ -3,11 +3,6 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 
-enum {
-	/* Past this many jobs, one listing of all runs is quicker than a query for each. */
-	MOST_SEARCHED_JOBS = 200,
-};
-
 struct output_of_job {
 	int64_t table;
 	uint32_t job; /* its number among the jobs */
@@ -141,12 +136,18 @@ note_member(struct finder *f, const struct stored_fact *stored)
 }
 
 static int
-add_runs_named(struct finder *f, const char *prefix, struct error *e)
+add_runs_by_name(struct finder *f, struct error *e)
 {
 	struct arena arena = {0};
+	strings prefixes = {0};
 	entity_list listed = {0};
-	int result = entities_list(&f->catalog->entities, prefix, NULL, INT32_MAX, &listed, e);
 
+	for (uint32_t i = 0; i < f->jobs.count; i++)
+		VEC_PUSH(&prefixes,
+		    arena_printf(&arena, "run%s.", strchr(keyset_key(&f->job_names, i), ':')));
+	int result = entities_list_each(&f->catalog->entities, &prefixes, &listed, e);
+
+	VEC_FREE(&prefixes);
 	VEC_EACH(entity, &listed) {
 		struct name job;
 
@@ -165,21 +166,13 @@ add_runs_named(struct finder *f, const char *prefix, struct error *e)
 static int
 find_jobs_runs(struct finder *f, struct error *e)
 {
-	struct arena *arena = &f->runs->aspects.arena;
 	id_list ids = {0};
 
 	VEC_EACH(job, &f->jobs)
 		VEC_PUSH(&ids, job->id);
 	if (visit(f, FACTS_BY_DST, &ids, "belongs_to", note_member, e) < 0)
 		return -1;
-	if (f->jobs.count > MOST_SEARCHED_JOBS)
-		return add_runs_named(f, "run:", e);
-	for (uint32_t i = 0; i < f->jobs.count; i++)
-		if (add_runs_named(f,
-			arena_printf(arena, "run%s.", strchr(keyset_key(&f->job_names, i), ':')),
-			e) < 0)
-			return -1;
-	return 0;
+	return add_runs_by_name(f, e);
 }
 
 static void

@@ -93,6 +93,31 @@ find_own_links(
 	return find_links(w, c, FACTS_BY_ANCHOR, jobs, links, e);
 }
 
+static int
+compare_links(const void *a, const void *b)
+{
+	int64_t left = ((const struct job_link *)a)->job;
+	int64_t right = ((const struct job_link *)b)->job;
+
+	return (left > right) - (left < right);
+}
+
+/* Gives the job those of the sorted links that are its twin's. */
+static void
+copy_links(const link_list *lent, int64_t twin, int64_t job, link_list *links)
+{
+	const struct job_link key = {.job = twin};
+	const struct job_link *link =
+	    lent->count ? bsearch(&key, lent->items, lent->count, sizeof key, compare_links) : NULL;
+
+	while (link && link > lent->items && link[-1].job == twin)
+		link--;
+	for (; link && link < lent->items + lent->count && link->job == twin; link++) {
+		VEC_PUSH(links, *link);
+		links->items[links->count - 1].job = job;
+	}
+}
+
 /* A job reads and writes what it does under any of its names. */
 static int
 borrow_links(
@@ -100,20 +125,26 @@ borrow_links(
 {
 	struct twins twins = {0};
 	entity_list others = {0};
+	id_list lenders = {0};
+	link_list lent = {0};
 	int result = twins_read(&twins, w->catalog, jobs, e);
 
+	VEC_EACH(job, jobs)
+		twins_list(&twins, *job, &others);
+	VEC_EACH(other, &others)
+		VEC_PUSH(&lenders, (*other)->id);
+	id_list_sort(&lenders);
+	if (result == 0)
+		result = find_own_links(w, c, &lenders, &lent, e);
+	VEC_SORT(&lent, compare_links);
 	VEC_EACH(job, jobs) {
-		size_t first = links->count;
-
 		others.count = 0;
 		twins_list(&twins, *job, &others);
 		VEC_EACH(other, &others)
-			if (result == 0)
-				result =
-				    find_own_links(w, c, &(id_list){&(*other)->id, 1, 1}, links, e);
-		for (size_t i = first; i < links->count; i++)
-			links->items[i].job = *job;
+			copy_links(&lent, (*other)->id, *job, links);
 	}
+	VEC_FREE(&lent);
+	VEC_FREE(&lenders);
 	VEC_FREE(&others);
 	twins_free(&twins);
 	return result;

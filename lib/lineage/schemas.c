@@ -7,6 +7,8 @@
 enum {
 	MOST_PAGE_TABLES = 256,
 	READS_TO_GROW = 8,
+	/* On a server a round trip may take as long as reading so many. */
+	FIRST_REMOTE_TABLES = 64,
 };
 
 enum told {
@@ -172,9 +174,11 @@ list_source(struct schemas *s, struct arena *arena, const char *root)
 
 /* Pages grow as more are read, so that a few lookups read little, and many take few queries. */
 static void
-read_page(struct schemas *s, size_t first)
+read_page(struct schemas *s, size_t place)
 {
-	size_t size = 1 + s->pages_read++ / READS_TO_GROW;
+	size_t least = s->catalog->store.lock_name ? FIRST_REMOTE_TABLES : 1;
+	size_t size = least + s->pages_read++ / READS_TO_GROW;
+	size_t first = place - place % least;
 	size_t end = first + (size < MOST_PAGE_TABLES ? size : MOST_PAGE_TABLES);
 	struct aspects aspects = {0};
 	id_list ids = {0};

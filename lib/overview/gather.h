@@ -79,7 +79,7 @@ void gather_put_number(struct gather *g, struct json *object, const char *key, d
 int gather_links(struct sheaf *s, struct error *e);
 void gather_facts(struct gather *g);
 void gather_columns(struct gather *g);
-int gather_partitions(struct gather *g, struct error *e);
+int gather_partitions(struct sheaf *s, struct error *e);
 int gather_production(struct sheaf *s, struct error *e);
 int gather_checks(struct sheaf *s, struct error *e);
 int gather_changes(struct sheaf *s, struct error *e);

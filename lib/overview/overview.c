@@ -90,9 +90,12 @@ gather_all(struct sheaf *s, struct error *e)
 	VEC_EACH(g, &s->subjects) {
 		gather_facts(g);
 		gather_columns(g);
-		if (gather_partitions(g, e) < 0 || gather_usage(g, e) < 0)
-			return -1;
 	}
+	if (gather_partitions(s, e) < 0)
+		return -1;
+	VEC_EACH(g, &s->subjects)
+		if (gather_usage(g, e) < 0)
+			return -1;
 	if (gather_production(s, e) < 0 || gather_checks(s, e) < 0 || gather_changes(s, e) < 0)
 		return -1;
 	VEC_EACH(g, &s->subjects)

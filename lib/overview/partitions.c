@@ -4,6 +4,7 @@
 #include "overview/gather.h"
 #include "partition/listing.h"
 #include "partition/stored.h"
+#include "store/partition_count.h"
 
 enum {
 	LAST_PARTITIONS = 3,
@@ -115,19 +116,39 @@ put_values(struct gather *g)
 	}
 }
 
-int
-gather_partitions(struct gather *g, struct error *e)
+static int
+put_stored(struct gather *g, struct error *e)
 {
 	struct selection s = {0};
-
-	if (name_is(g->name, "partition"))
-		put_values(g);
-	if (!g->entity || !name_is(g->name, "tab"))
-		return 0;
 	int result = stored_partitions_exist(g->catalog, g->entity, e);
 
 	if (result > 0)
 		result = selection_open(&s, g->catalog, g->entity, e) < 0 ? -1 : put_ends(g, &s, e);
 	selection_free(&s);
 	return result;
+}
+
+int
+gather_partitions(struct sheaf *s, struct error *e)
+{
+	/* This saves a query for each table that has none, which is not worth it for one. */
+	bool is_sifted = s->ids.count > 1;
+	id_list ids = {0};
+	struct keyset partitioned = {0};
+	int result = is_sifted ? store_find_partitioned(&s->catalog->store, &s->ids, &ids, e) : 0;
+
+	VEC_EACH(id, &ids)
+		keyset_add(&partitioned, id, sizeof *id);
+	VEC_EACH(g, &s->subjects) {
+		if (name_is(g->name, "partition"))
+			put_values(g);
+		if (result < 0 || !g->entity || !name_is(g->name, "tab"))
+			continue;
+		if (!is_sifted ||
+		    keyset_find(&partitioned, &g->entity->id, sizeof(int64_t)) != KEYSET_NONE)
+			result = put_stored(g, e);
+	}
+	VEC_FREE(&ids);
+	keyset_free(&partitioned);
+	return result < 0 ? -1 : 0;
 }

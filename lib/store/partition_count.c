@@ -38,3 +38,22 @@ store_count_partitions(
 	statement_free(&select);
 	return count;
 }
+
+int
+store_find_partitioned(struct store *s, const id_list *tables, id_list *found, struct error *e)
+{
+	struct statement select = {0};
+	int result = 0;
+
+	for (size_t next = 0; result == 0 && next < tables->count;) {
+		statement_clear(&select);
+		statement_add(&select, "SELECT DISTINCT entity");
+		store_add_from(s, &select, "mp_aspect", "mp_aspect_sorted");
+		statement_add(&select, " WHERE sort_key <> '' AND entity");
+		store_add_ids(&select, tables, &next);
+		result = store_query_ids(s, &select, found, e);
+	}
+	statement_free(&select);
+	id_list_sort(found);
+	return result;
+}

@@ -10,5 +10,8 @@
  */
 int64_t store_count_partitions(
     struct store *s, const struct entity *table, const char *prefix, struct error *e);
+/* Appends, in order, those of the sorted tables that have or once had a partition with an aspect.
+ */
+int store_find_partitioned(struct store *s, const id_list *tables, id_list *found, struct error *e);
 
 #endif
