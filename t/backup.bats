@@ -3,8 +3,10 @@
 # shellcheck disable=SC2030,SC2031 # it takes the functions between tests for their continuation
 load helpers
 load fixtures/store/records
+load fixtures/faults/trials
 
 setup_file() {
+	make_inputs 1
 	export META_STORE=$BATS_FILE_TMPDIR/store.db
 	{
 		listing dw.a/1 dw.b/2 | batch hive
@@ -130,49 +132,25 @@ setup() {
 	sql -e "DROP USER $user"
 }
 
-is_waiting() {
-	[[ $(sql -e "SELECT 1 FROM information_schema.processlist WHERE db = '${META_STORE##*/}' AND info LIKE '$1'") ]]
-}
-
-# Holds up the writes to a table, until descriptor 5 is closed.
-block() {
-	mkfifo commands
-	sql --unbuffered "${META_STORE##*/}" <commands >held 3>&- &
-	exec 5>commands
-	echo "LOCK TABLES $1 READ; SELECT 1;" >&5
-	wait_for test -s held
-}
-
-@test "a restore that is killed at its last step shows nothing, and the same again finishes it" {
-	cp "$BATS_FILE_TMPDIR/store.db" .
-	run -65 meta-load <<<'{"kind":"begin","source":"hive"}'
-	meta-grant "GRANT ALL ON *.* TO root WITH GRANT OPTION"
-	meta-export --history >history
-	use_store mariadb
+# check_killed ENGINE STEPS NUMBER: long/faults.bats tries many other moments.
+check_killed() {
+	begin_with "$1"
 	meta-admin migrate
 	meta-export --history >empty
-	block mp_grant
-	meta-load history 3>&- 5>&- &
-	wait_for is_waiting "DELETE FROM mp_grant%"
-	kill -9 $!
-	exec 5>&-
-	same "$(store_sql "SELECT count(*) FROM mp_load")" 3
+	run -137 with_fault kill "${@:2}" meta-load history
 	meta-export --history | cmp - empty
 	meta-load history
 	meta-export --history | cmp - history
 }
 
-@test "a restore that is killed while it writes to SQLite is whole or absent" {
-	many 10000 1 | meta-load
+@test "a restore that is killed as it commits shows nothing, and the same again finishes it" {
+	cp "$BATS_FILE_TMPDIR/store.db" .
+	run -65 meta-load <<<'{"kind":"begin","source":"hive"}'
+	meta-grant "GRANT ALL ON *.* TO root WITH GRANT OPTION"
 	meta-export --history >history
-	use_store sqlite
-	meta-load history 2>said 3>&- &
-	wait_for test -s said
-	sleep 0.05
-	kill -9 $! || true
-	[[ $(meta-query --count | jq .count) =~ ^(0|10000)$ ]] || run -65 meta-query
-	meta-load history
-	meta-export --history | cmp - history
+	has "$(<history)" '"kind":"failure"'
+	check_killed sqlite 'write *-wal' 9
+	check_killed mariadb 'send COMMIT*' 1
 }
 
 @test "an export is of one moment, whatever is loaded and pruned while it waits for its reader" {
