@@ -2,6 +2,50 @@
 
 #include "sync/history_record.h"
 
+enum {
+	ENTRY_TEXTS = 7,
+};
+
+/* What a spooled entry holds besides its texts. */
+struct entry_head {
+	enum history_kind kind;
+	enum origin origin;
+	unsigned flags;
+	int64_t from;
+	int64_t to;
+	uint64_t hash;
+	struct digest digest;
+	int64_t ends[HISTORY_ENDS];
+};
+
+static void
+list_texts(struct history_entry *entry, const char **texts[ENTRY_TEXTS])
+{
+	struct fact *fact = &entry->fact;
+	const char **all[ENTRY_TEXTS] = {&entry->text, &fact->writer, &fact->label,
+	    &fact->subject.part, &fact->dst.part, &fact->value, &fact->extra};
+
+	memcpy(texts, all, sizeof all);
+}
+
+/* Loads and failures are few, so they wait as their lines. */
+static int
+spool_entry(struct spool *spool, struct history_entry *entry, const char *line, struct error *e)
+{
+	struct entry_head head = {entry->kind, entry->fact.origin, entry->flags, entry->from,
+	    entry->to, entry->hash, entry->fact.digest, {0}};
+	struct cell row[1 + ENTRY_TEXTS] = {{(const char *)&head, sizeof head}};
+	const char **texts[ENTRY_TEXTS];
+
+	memcpy(head.ends, entry->ends, sizeof head.ends);
+	if (entry->kind >= HISTORY_LOAD)
+		entry->text = line;
+	list_texts(entry, texts);
+	for (size_t i = 0; i < ENTRY_TEXTS; i++)
+		row[1 + i] = cell_of(*texts[i]);
+	return spool_write(spool, row, COUNT_OF(row), e);
+}
+
 static int
 fail_not_alone(struct error *e)
 {
@@ -35,7 +79,7 @@ take_entry(struct history_intake *h, struct record_reader *r, struct error *e)
 
 	if (history_parse_entry(&r->arena, r->record, &entry, e) < 0 ||
 	    history_census_take(&h->census, &entry, e) < 0 ||
-	    spool_write(&h->entries, &(struct cell){r->input.line, r->input.len}, 1, e) < 0)
+	    spool_entry(&h->entries, &entry, r->input.line, e) < 0)
 		return -1;
 	check_types(h, &entry);
 	if (entry.kind != HISTORY_FAILURE)
@@ -84,19 +128,38 @@ history_intake_read(
 	return found;
 }
 
+static int
+parse_again(struct arena *arena, struct history_entry *entry, struct error *e)
+{
+	arena_reset(arena);
+	struct json *record = json_parse(arena, entry->text, strlen(entry->text), e);
+
+	return !record || history_parse_entry(arena, record, entry, e) < 0 ? -1 : 1;
+}
+
 int
 history_intake_next(
     struct spool_reader *r, struct arena *arena, struct history_entry *entry, struct error *e)
 {
-	struct cell line;
-	int found = spool_read(r, &line, 1, e);
+	struct cell row[1 + ENTRY_TEXTS];
+	struct entry_head head;
+	const char **texts[ENTRY_TEXTS];
+	int found = spool_read(r, row, COUNT_OF(row), e);
 
 	if (found <= 0)
 		return found;
-	arena_reset(arena);
-	struct json *record = json_parse(arena, line.text, line.len, e);
-
-	return !record || history_parse_entry(arena, record, entry, e) < 0 ? -1 : 1;
+	memcpy(&head, row[0].text, sizeof head);
+	*entry = (struct history_entry){.kind = head.kind,
+	    .from = head.from,
+	    .to = head.to,
+	    .fact = {.origin = head.origin, .digest = head.digest},
+	    .hash = head.hash,
+	    .flags = head.flags};
+	memcpy(entry->ends, head.ends, sizeof head.ends);
+	list_texts(entry, texts);
+	for (size_t i = 0; i < ENTRY_TEXTS; i++)
+		*texts[i] = row[1 + i].text;
+	return entry->kind < HISTORY_LOAD ? 1 : parse_again(arena, entry, e);
 }
 
 void

@@ -11,7 +11,7 @@
 #include "model/scope.h"
 
 #define LAST_REVISION (REVISION_OPEN - 1)
-#define TYPE_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+#define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 enum {
 	HASH_DIGITS = 16,
@@ -145,7 +145,7 @@ static int
 parse_any_urn(struct arena *arena, const char *text, struct urn *urn, struct error *e)
 {
 	const char *typed = text + (text_starts(text, URN_PREFIX) ? strlen(URN_PREFIX) : 0);
-	size_t len = strspn(typed, TYPE_LETTERS);
+	size_t len = strspn(typed, PLAIN_LETTERS);
 
 	if (len == 0 || typed[len] != ':' || dictionary_type(typed, len))
 		return urn_parse(arena, text, urn, e);
@@ -203,6 +203,17 @@ parse_entity(const struct parsing *p, struct error *e)
 	return given(p->record, "identity") ? need_hash(p->record, "identity", &entry->hash, e) : 0;
 }
 
+/* Nearly every end of an edge is one, and has nothing to respell. */
+static bool
+is_plain_field(const char *part)
+{
+	if (!text_starts(part, NAME_FIELD))
+		return false;
+	const char *column = part + strlen(NAME_FIELD);
+
+	return column[0] && !column[strspn(column, PLAIN_LETTERS)] && strlen(part) <= URN_MAX_NAME;
+}
+
 /* A part is checked and respelt as it would be in the name of some table. */
 static int
 parse_part(const struct parsing *p, const char *key, const char **part, struct error *e)
@@ -215,6 +226,10 @@ parse_part(const struct parsing *p, const char *key, const char **part, struct e
 		return -1;
 	if (!text)
 		return 0;
+	if (is_plain_field(text)) {
+		*part = text;
+		return 0;
+	}
 	if (!text_starts(text, NAME_FIELD) && !text_starts(text, NAME_PARTITION))
 		return error_set(e, E_INPUT,
 		    "\"%s\" must start with \"" NAME_FIELD "\" or \"" NAME_PARTITION "\"", key);
@@ -304,7 +319,7 @@ parse_relation(const struct parsing *p, struct error *e)
 	    need_word(p->record, "origin", &origin, e) < 0 ||
 	    origin_parse(origin, &fact->origin, e) < 0)
 		return -1;
-	if (fact->label[strspn(fact->label, TYPE_LETTERS)])
+	if (fact->label[strspn(fact->label, PLAIN_LETTERS)])
 		return dictionary_unknown("relations", fact->label, E_INPUT, e);
 	return fact_take_value(p->arena, fields, fact, e);
 }
