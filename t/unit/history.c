@@ -66,11 +66,15 @@ amend(struct catalog *c, int load_id, const struct retention *keep)
 {
 	struct output out = {0};
 	struct amendment a = {.catalog = c, .registry = &no_registry, .out = &out};
+	struct detour output = begin_detour(STDOUT_FILENO, "");
 	int result = load_id ? admin_undo(&a, arena_printf(&arena, "%d", load_id), &e)
 			     : admin_prune(&a, keep, &e);
-	const char *said = arena_strdup(&arena, result < 0 ? e.message : buf_text(&out.text));
 
-	buf_free(&out.text);
+	result = output_close(&out, result, &e);
+	const char *printed = end_detour(output);
+	const char *said = result < 0 ? arena_strdup(&arena, e.message) : printed;
+
+	CHECK(said[0] != '\0');
 	/* After a refusal, the handle may be pinned to a revision that was never published. */
 	must(store_lock(&c->store, &e));
 	must(store_unlock(&c->store, 0, &e));
