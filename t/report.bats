@@ -197,6 +197,22 @@ marketing,2,36.1,327491256320,108000,2,0,0
 	run -64 meta-report unused --now someday
 }
 
+@test "each of many tables, which two threads read, keeps its own facts" {
+	jq -nc 'def aspect($urn; $aspect; $value): {kind: "aspect", $urn, $aspect, $value};
+		range(1; 1000) | aspect("s.d.t\(.)"; "stats"; {bytes: .}), aspect("s.d.t\(.)"; "business"; {owner: "u\(.)"}),
+		aspect("run:s.j\(.).1"; "run"; {started: (1704067200 | todate), ended: (1704067200 + . | todate)}),
+		{kind: "relation", type: "produces", src: "job:s.j\(.)", dst: "s.d.t\(.)"}' | meta-load
+	same "$(rows "$META_STORE" '.bytes, .urn, .owner, .seconds / 30' cost | sort -n)" \
+		"$(seq 999 | sed 's/.*/& d.t& u& &/')"
+}
+
+@test "a table with no rows says why" {
+	echo '{"kind":"aspect","urn":"s.d.t","aspect":"properties","value":{}}' | meta-load
+	has "$(meta-report cost --format table 2>&1)" "no rows: no table has a size"
+	has "$(meta-report baseline --format csv 2>&1)" "no rows: the catalog has no baseline"
+	has "$(meta-report quality --format table --owner nobody 2>&1)" "no rows: none meets the options"
+}
+
 @test "a name stays text in a spreadsheet and on a page" {
 	export META_STORE=$HARD
 	has "$(meta-report quality --where "db = 'x'" --format csv)" ",\"'=1+1 </script><b \"\"x\"\">\","

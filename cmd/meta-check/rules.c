@@ -51,7 +51,7 @@ add_row(void *table, const char *record)
 }
 
 static int
-check_as_table(struct job *job, struct catalog *c, struct output *out, struct error *e)
+check_as_table(struct job *job, struct crew *crew, struct output *out, struct error *e)
 {
 	static const char *const columns[] = {"severity", "code", "urn", "owner", "message"};
 	struct table table = {.out = out, .is_csv = job->format == AS_CSV};
@@ -61,7 +61,7 @@ check_as_table(struct job *job, struct catalog *c, struct output *out, struct er
 		VEC_PUSH(&table.columns, columns[i]);
 	if (job->known.count)
 		VEC_PUSH(&table.columns, "known");
-	int result = output_close(&to_table, check_rules(&job->check, c, &to_table, e), e);
+	int result = output_close(&to_table, check_rules(&job->check, crew, &to_table, e), e);
 
 	if (result >= 0)
 		table_finish(&table);
@@ -73,6 +73,7 @@ static int
 run(struct job *job, struct output *out, struct error *e)
 {
 	struct catalog c = {0};
+	struct crew crew = {.settings = &job->settings, .catalog = &c};
 
 	if (job->lists) {
 		rulebook_write(&job->check.book, out);
@@ -81,8 +82,9 @@ run(struct job *job, struct output *out, struct error *e)
 	int result = catalog_open(&c, &job->settings, STORE_READ, e);
 
 	if (result == 0)
-		result = job->format == AS_NDJSON ? check_rules(&job->check, &c, out, e)
-						  : check_as_table(job, &c, out, e);
+		result = job->format == AS_NDJSON ? check_rules(&job->check, &crew, out, e)
+						  : check_as_table(job, &crew, out, e);
+	crew_close(&crew);
 	catalog_close(&c);
 	return result;
 }

@@ -11,11 +11,9 @@ enum {
 };
 
 static const char *
-make_key(struct known_findings *k, const char *code, const char *urn, const char *related)
+make_key(struct arena *arena, const char *code, const char *urn, const char *related)
 {
-	buf_clear(&k->key);
-	buf_printf(&k->key, "%s %s %s", urn, related, code);
-	return k->key.data;
+	return arena_printf(arena, "%s %s %s", urn, related, code);
 }
 
 static int
@@ -39,10 +37,10 @@ take_record(
 		    e, E_INPUT, "there are more known findings than the limit of %d", MOST_KNOWN);
 	const char *urn = name_urn(arena, name);
 
-	keyset_add_text(&k->keys, make_key(k, code, urn, related ? "" : ANY_RELATED));
+	keyset_add_text(&k->keys, make_key(arena, code, urn, related ? "" : ANY_RELATED));
 	JSON_EACH(other, related)
 		if (json_text(other))
-			keyset_add_text(&k->keys, make_key(k, code, urn, other->text));
+			keyset_add_text(&k->keys, make_key(arena, code, urn, other->text));
 	return 0;
 }
 
@@ -68,26 +66,28 @@ known_findings_read(struct known_findings *k, const char *path, struct error *e)
 }
 
 static bool
-has_key(struct known_findings *k, const char *code, const char *urn, const char *related)
+has_key(const struct known_findings *k, struct arena *arena, const char *code, const char *urn,
+    const char *related)
 {
-	return keyset_find_text(&k->keys, make_key(k, code, urn, related)) != KEYSET_NONE;
+	return keyset_find_text(&k->keys, make_key(arena, code, urn, related)) != KEYSET_NONE;
 }
 
 bool
-known_findings_have(
-    struct known_findings *k, const char *code, const char *urn, const strings *related)
+known_findings_have(const struct known_findings *k, struct arena *scratch, const char *code,
+    const char *urn, const strings *related)
 {
-	if (has_key(k, code, urn, ANY_RELATED))
+	if (keyset_count(&k->keys) == 0)
+		return false;
+	if (has_key(k, scratch, code, urn, ANY_RELATED))
 		return true;
 	VEC_EACH(other, related)
-		if (!has_key(k, code, urn, *other))
+		if (!has_key(k, scratch, code, urn, *other))
 			return false;
-	return has_key(k, code, urn, "");
+	return has_key(k, scratch, code, urn, "");
 }
 
 void
 known_findings_free(struct known_findings *k)
 {
 	keyset_free(&k->keys);
-	buf_free(&k->key);
 }

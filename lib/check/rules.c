@@ -11,12 +11,26 @@
 /* Of a list, a message names this many. */
 #define MOST_NAMED 3
 
-struct checker {
+/* Two threads share out the rules, whose findings are written in the rules' order. */
+struct audit {
 	struct rules_check *check;
-	struct catalog *catalog;
+	struct crew *crew;
+	struct shortcut shortcuts[2]; /* of the crew's first catalog and its second */
 	struct batch_writer batch;
 	struct path owner;
 	int64_t new_ones[SEVERITIES];
+	int64_t known;
+};
+
+/* One rule's work. */
+struct checker {
+	const struct audit *audit;
+	struct catalog *catalog;
+	struct batch_writer batch;
+	struct spool findings;
+	bool has_failed; /* to keep one */
+	struct error error;
+	int64_t new_ones;
 	int64_t known;
 
 	struct rule *rule;
@@ -101,8 +115,8 @@ put_breach(struct checker *k, const struct breach *b)
 	buf_clear(&k->message);
 	for (size_t i = 0; i < rule->message.count; i++)
 		add_piece(k, i, b);
-	bool is_known = known_findings_have(
-	    &k->check->known, rule->code, name_urn(&k->scratch, b->name), b->related);
+	bool is_known = known_findings_have(&k->audit->check->known, &k->scratch, rule->code,
+	    name_urn(&k->scratch, b->name), b->related);
 	struct buf *record =
 	    finding_open(&k->batch, b->name, rule->code, "%s", buf_text(&k->message));
 
@@ -120,7 +134,7 @@ put_breach(struct checker *k, const struct breach *b)
 		json_put_bool(record, "known", true);
 	output_close_record(k->batch.out);
 	k->known += is_known;
-	k->new_ones[rule->severity] += !is_known;
+	k->new_ones += !is_known;
 }
 
 /* Call free_columns even after a failure. A part's owner is its table's. */
@@ -140,7 +154,7 @@ read_columns(struct checker *k, struct sample *s, struct sample *wholes, struct 
 	VEC_EACH(subject, &s->subjects)
 		VEC_PUSH(&wholes->subjects,
 		    ((struct subject){subject->entity, name_of_root(subject->name.root), NULL}));
-	return column_read(&k->columns[count], wholes, &k->owner, false, e);
+	return column_read(&k->columns[count], wholes, &k->audit->owner, false, e);
 }
 
 static void
@@ -210,7 +224,7 @@ static int
 apply_to_downgrades(struct checker *k, struct error *e)
 {
 	struct downgrades d = {0};
-	int result = downgrades_find(&d, k->catalog, &k->check->levels, e);
+	int result = downgrades_find(&d, k->catalog, &k->audit->check->levels, e);
 
 	for (size_t first = 0; result == 0 && first < d.all.count; first += SAMPLE_SIZE) {
 		size_t left = d.all.count - first;
@@ -224,9 +238,10 @@ apply_to_downgrades(struct checker *k, struct error *e)
 }
 
 static int
-apply_rule(struct checker *k, struct rule *rule, struct error *e)
+apply_rule(struct checker *k, struct error *e)
 {
-	k->rule = rule;
+	struct rule *rule = k->rule;
+
 	if (rule->is_of_downgrades)
 		return apply_to_downgrades(k, e);
 	rule->query.catalog = k->catalog;
@@ -236,38 +251,97 @@ apply_rule(struct checker *k, struct rule *rule, struct error *e)
 	return query_run(&rule->query, e);
 }
 
-static int
-finish(struct checker *k)
+static void
+keep_finding(void *checker, const char *line)
 {
-	struct buf *summary = batch_open_record(&k->batch, "summary");
+	struct checker *k = checker;
+	const struct cell cell = cell_of(line);
+
+	k->has_failed = k->has_failed || spool_write(&k->findings, &cell, 1, &k->error) < 0;
+}
+
+static int
+prepare_rule(void *audit, struct catalog *c, size_t number, void *checker, struct error *e)
+{
+	struct audit *a = audit;
+	struct checker *k = checker;
+	struct shortcut *shortcut = &a->shortcuts[c != a->crew->catalog];
+	struct output kept = {.divert = keep_finding, .context = k};
+
+	*k = (struct checker){.audit = a,
+	    .catalog = c,
+	    .batch.out = &kept,
+	    .rule = &a->check->book.rules.items[number]};
+	if (!shortcut->catalog)
+		shortcut_offer(shortcut, c);
+	int result = apply_rule(k, e);
+
+	k->batch.out = NULL;
+	buf_free(&kept.text);
+	if (result < 0 || !k->has_failed)
+		return result;
+	*e = k->error;
+	return -1;
+}
+
+static int
+write_findings(void *audit, void *checker, struct error *e)
+{
+	struct audit *a = audit;
+	const struct checker *k = checker;
+	struct spool_reader reader = spool_reader(&k->findings, 0, spool_position(&k->findings));
+	struct cell line;
+	int found;
+
+	while ((found = spool_read(&reader, &line, 1, e)) > 0)
+		batch_put_line(&a->batch, line.text);
+	spool_reader_free(&reader);
+	a->new_ones[k->rule->severity] += k->new_ones;
+	a->known += k->known;
+	return found;
+}
+
+static void
+free_checker(void *checker)
+{
+	struct checker *k = checker;
+
+	spool_free(&k->findings);
+	buf_free(&k->message);
+	arena_free(&k->scratch);
+}
+
+static int
+finish(struct audit *a)
+{
+	struct buf *summary = batch_open_record(&a->batch, "summary");
 	bool fails = false;
 
 	json_put_text(summary, "of", "rules");
-	json_put_int(summary, "rules", (int64_t)k->check->book.rules.count);
+	json_put_int(summary, "rules", (int64_t)a->check->book.rules.count);
 	for (enum severity severity = SEVERITY_ERROR; severity > SEVERITY_OFF; severity--) {
-		json_put_int(summary, severity_names[severity], k->new_ones[severity]);
-		fails |= severity >= k->check->fails_from && k->new_ones[severity];
+		json_put_int(summary, severity_names[severity], a->new_ones[severity]);
+		fails |= severity >= a->check->fails_from && a->new_ones[severity];
 	}
-	json_put_int(summary, "known", k->known);
-	output_close_record(k->batch.out);
-	batch_end(&k->batch, NULL);
+	json_put_int(summary, "known", a->known);
+	output_close_record(a->batch.out);
+	batch_end(&a->batch, NULL);
 	return fails ? E_FINDINGS : 0;
 }
 
 int
-check_rules(struct rules_check *r, struct catalog *c, struct output *out, struct error *e)
+check_rules(struct rules_check *r, struct crew *crew, struct output *out, struct error *e)
 {
-	struct checker k = {.check = r, .catalog = c, .batch = {.out = out}};
-	struct shortcut shortcut = {0};
-	int result = path_parse(&r->book.arena, "owner", OF_ENTITIES, &k.owner, e);
+	struct audit a = {.check = r, .crew = crew, .batch = {.out = out}};
+	const struct crew_task task = {r->book.rules.count, sizeof(struct checker), &a,
+	    prepare_rule, write_findings, free_checker};
+	int result = path_parse(&r->book.arena, "owner", OF_ENTITIES, &a.owner, e);
 
-	shortcut_offer(&shortcut, c);
-	progress_stage("checking", PROGRESS_ROWS_READ);
-	findings_begin(&k.batch);
-	for (size_t i = 0; result == 0 && i < r->book.rules.count; i++)
-		result = apply_rule(&k, &r->book.rules.items[i], e);
-	shortcut_withdraw(&shortcut);
-	buf_free(&k.message);
-	arena_free(&k.scratch);
-	return result < 0 ? -1 : finish(&k);
+	findings_begin(&a.batch);
+	if (result == 0)
+		result = crew_run(crew, &task, e);
+	for (size_t i = 0; i < COUNT_OF(a.shortcuts); i++)
+		if (a.shortcuts[i].catalog)
+			shortcut_withdraw(&a.shortcuts[i]);
+	return result < 0 ? -1 : finish(&a);
 }

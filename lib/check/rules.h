@@ -5,6 +5,7 @@
 #include "check/known.h"
 #include "check/rulebook.h"
 #include "lineage/propagate_levels.h"
+#include "query/crew.h"
 
 struct rules_check {
 	struct rulebook book; /* prepared */
@@ -15,6 +16,6 @@ struct rules_check {
 
 /* Writes a batch. Returns 0, E_FINDINGS if a new one is severe enough, or -1 and leaves it unended.
  */
-int check_rules(struct rules_check *r, struct catalog *c, struct output *out, struct error *e);
+int check_rules(struct rules_check *r, struct crew *crew, struct output *out, struct error *e);
 
 #endif

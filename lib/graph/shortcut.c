@@ -1,8 +1,22 @@
 #include "graph/shortcut.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "graph/index.h"
+
+/* Where the index must be built again, another thread waits for the new file. */
+static struct graph *
+open_in_turn(struct catalog *c, struct error *e)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&lock);
+	struct graph *graph = graph_open(c, NULL, 0, e);
+
+	pthread_mutex_unlock(&lock);
+	return graph;
+}
 
 static int
 list_neighbours(void *shortcut, int64_t entity, bool is_upstream, id_list *ids, struct error *e)
@@ -10,7 +24,7 @@ list_neighbours(void *shortcut, int64_t entity, bool is_upstream, id_list *ids, 
 	struct shortcut *s = shortcut;
 
 	if (!s->graph)
-		s->graph = graph_open(s->catalog, NULL, 0, e);
+		s->graph = open_in_turn(s->catalog, e);
 	if (!s->graph)
 		return -1;
 	uint32_t node = graph_find(s->graph, entity, "");

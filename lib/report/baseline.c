@@ -344,6 +344,8 @@ write_report(struct bulletin *b, const struct report_options *options, struct er
 const struct report report_baseline = {
     {.name = "baseline",
 	.title = "Promised finishing times",
+	.if_empty =
+	    "the catalog has no baseline; meta-report-baseline(1) shows how to promise a time",
 	.codes = codes,
 	.shown =
 	    (const char *const[]){"code", "name", "owner", "deadline", "slack", "message", NULL},

@@ -290,6 +290,12 @@ write_groups(struct bulletin *b)
 	}
 }
 
+static bool
+is_narrowed(const struct bulletin_options *o)
+{
+	return o->owners.count || o->departments.count || o->where.count || o->codes.count;
+}
+
 void
 bulletin_end(struct bulletin *b)
 {
@@ -308,6 +314,11 @@ bulletin_end(struct bulletin *b)
 		report_page_close(b->out, b->form->title, b->row.data);
 	} else {
 		table_finish(&b->table);
+	}
+	if (b->total->rows == 0 && b->options->format != BULLETIN_NDJSON) {
+		notice("no rows: %s",
+		    is_narrowed(b->options) ? "none meets the options that choose rows"
+					    : b->form->if_empty);
 	}
 }
 

@@ -34,6 +34,7 @@ struct bulletin_options {
 /* What one report's rows hold. The lists end with NULL. */
 struct bulletin_form {
 	const char *name;
+	const char *if_empty; /* why it may have no rows */
 	const char *title;
 	const char *const *codes;   /* the worst first */
 	const char *const *shown;   /* the members in a table or a page */

@@ -226,6 +226,7 @@ write_report(struct bulletin *b, const struct report_options *options, struct er
 const struct report report_cost = {
     {.name = "cost",
 	.title = "What tables cost in 30 days",
+	.if_empty = "no table has a size in its stats, or a job with timed runs",
 	.codes = codes,
 	.shown =
 	    (const char *const[]){"code", "name", "owner", "cost", "cost_per_use", "message", NULL},

@@ -182,6 +182,7 @@ write_report(struct bulletin *b, const struct report_options *options, struct er
 const struct report report_duplicates = {
     {.name = "duplicates",
 	.title = "Tables built twice, and metrics that disagree",
+	.if_empty = "no two tables or metrics are alike",
 	.codes = codes,
 	.shown = (const char *const[]){"code", "name", "owner", "saving", "message", NULL},
 	.details = (const char *const[]){"department", "original", "similarity", "name_similarity",

@@ -35,6 +35,7 @@ add_asset(struct estate *s, struct entity *entity)
 	while (s->by_entity.count <= entity->number)
 		VEC_PUSH(&s->by_entity, ASSET_NONE);
 	s->by_entity.items[entity->number] = number;
+	keyset_add_text(&s->names, entity->name);
 	*VEC_ADD(&s->assets) = (struct asset){.entity = entity,
 	    .bytes = -1,
 	    .node = graph_find(s->graph, entity->id, ""),
@@ -69,7 +70,6 @@ list_assets(struct estate *s, struct error *e)
 		found.count = 0;
 	}
 	VEC_FREE(&found);
-	s->listed = s->assets.count;
 	return result;
 }
 
@@ -278,6 +278,7 @@ estate_close(struct estate *s)
 	VEC_FREE(&s->by_entity);
 	VEC_FREE(&s->by_source);
 	free(s->by_node);
+	keyset_free(&s->names);
 	keyset_free(&s->sources);
 	arena_free(&s->arena);
 	graph_close(s->graph);
@@ -298,19 +299,9 @@ estate_asset_of(const struct estate *s, const struct entity *entity)
 uint32_t
 estate_asset_named(const struct estate *s, const char *root)
 {
-	for (size_t low = 0, high = s->listed; low < high;) {
-		size_t middle = (low + high) / 2;
-		const struct asset *asset = &s->assets.items[middle];
-		int order = strcmp(root, asset->entity->name);
+	uint32_t asset = keyset_find_text(&s->names, root);
 
-		if (order == 0)
-			return asset->leader;
-		if (order > 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return ASSET_NONE;
+	return asset == KEYSET_NONE ? ASSET_NONE : estate_asset(s, asset)->leader;
 }
 
 const char *

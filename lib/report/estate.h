@@ -84,7 +84,7 @@ struct estate {
 	VEC(struct asset)
 	assets; /* in the order of their names, and then implied sources and hidden ones */
 	asset_list by_entity; /* by an entity's number */
-	size_t listed;        /* how many of the assets are in order */
+	struct keyset names;  /* of the first assets, which the catalog lists */
 	asset_list by_source;
 	uint32_t *by_node;     /* of the roots */
 	struct keyset sources; /* as URNs spell them */

@@ -7,6 +7,7 @@
 struct finder {
 	struct needs *needs;
 	struct graph *graph;
+	bool *is_field; /* by node */
 	node_list parts;
 	edge_list edges;
 	asset_list reached; /* columns */
@@ -41,10 +42,15 @@ need_field(struct needs *n, uint32_t table, const char *part)
 	n->columns.items[column].is_needed = true;
 }
 
-static bool
-is_field(struct graph *g, uint32_t node)
+/* In one sweep, since edges lead all over the graph, where each name costs misses of the cache. */
+static void
+find_fields(struct finder *f)
 {
-	return text_starts(graph_part_name(g, node), NAME_FIELD);
+	uint32_t size = graph_size(f->graph);
+
+	f->is_field = mem_alloc(size);
+	for (uint32_t node = 0; node < size; node++)
+		f->is_field[node] = text_starts(graph_part_name(f->graph, node), NAME_FIELD);
 }
 
 static void
@@ -83,7 +89,7 @@ follow_column(struct finder *f, uint32_t node, struct keyset *traced)
 		is_needed = is_needed || flow.asset == ASSET_NONE ||
 		    graph_is_hidden(f->graph, edge->node) ||
 		    estate_is(n->estate, flow.by, ASSET_HIDDEN) ||
-		    (n->of[flow.asset].level != NEED_NONE && !is_field(f->graph, edge->node));
+		    (n->of[flow.asset].level != NEED_NONE && !f->is_field[edge->node]);
 	}
 	return is_needed;
 }
@@ -119,7 +125,7 @@ add_nodes(struct finder *f, uint32_t table)
 		n->column_of_node[*node] = number + 1;
 		n->next_node[*node] = column->node;
 		column->node = *node;
-		if (is_field(f->graph, *node))
+		if (f->is_field[*node])
 			column->is_needed |= follow_column(f, *node, &traced);
 	}
 	open_untraced(n, table, &traced);
@@ -258,13 +264,13 @@ spread(struct finder *f)
 int
 needs_find_columns(struct needs *n, struct error *e)
 {
-
 	struct estate *s = n->estate;
 	struct finder f = {.needs = n, .graph = s->graph};
 
 	n->judged = mem_alloc(s->assets.count * sizeof *n->judged);
 	n->column_of_node = mem_alloc(graph_size(s->graph) * sizeof *n->column_of_node);
 	n->next_node = mem_alloc(graph_size(s->graph) * sizeof *n->next_node);
+	find_fields(&f);
 	VEC_EACH(star, &n->stars)
 		if (star->ends[UP] == ASSET_NONE || n->of[star->ends[UP]].level != NEED_NONE)
 			n->of[star->ends[DOWN]].is_open = true;
@@ -274,6 +280,7 @@ needs_find_columns(struct needs *n, struct error *e)
 	int result = mark_keys(n, e) < 0 ? -1 : read_tables(&f, e);
 
 	spread(&f);
+	free(f.is_field);
 	VEC_FREE(&f.parts);
 	VEC_FREE(&f.edges);
 	VEC_FREE(&f.reached);

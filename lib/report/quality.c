@@ -376,6 +376,7 @@ quality_write_facts(struct estate *s, struct batch_writer *batch, int64_t now, s
 const struct report report_quality = {
     {.name = "quality",
 	.title = "Quality of tables and sources",
+	.if_empty = "the catalog has no tables",
 	.codes = codes,
 	.shown = (const char *const[]){"code", "name", "owner", "score", "message", NULL},
 	.details = (const char *const[]){"department", "parts.checks", "parts.runs",

@@ -334,6 +334,7 @@ write_report(struct bulletin *b, const struct report_options *options, struct er
 const struct report report_unused = {
     {.name = "unused",
 	.title = "Unused tables and columns",
+	.if_empty = "each table is read, or is younger than --days",
 	.codes = codes,
 	.shown = (const char *const[]){"code", "name", "owner", "saving", "bytes", "seconds",
 	    "message", NULL},

@@ -203,6 +203,30 @@ every_time_round_trips(void)
 	}
 }
 
+/* The spelling with an offset goes through the C library. */
+static void
+stored_times_are_read_as_any_other(void)
+{
+	uint64_t seed = 5;
+
+	for (int i = 0; i < 20000; i++) {
+		char stored[64];
+		char other[80];
+		int64_t quick = 0;
+		int64_t slow = 0;
+		int len = snprintf(stored, sizeof stored, "%u-%02u-%02uT%02u:%02u:%02uZ",
+		    1965 + (unsigned)unit_random(&seed, 140), (unsigned)unit_random(&seed, 14),
+		    (unsigned)unit_random(&seed, 33), (unsigned)unit_random(&seed, 25),
+		    (unsigned)unit_random(&seed, 61), (unsigned)unit_random(&seed, 63));
+
+		snprintf(other, sizeof other, "%.*s+00:00", len - 1, stored);
+		if (!CHECK(timestamp_parse(stored, NULL, &quick) ==
+			    timestamp_parse(other, NULL, &slow) &&
+			quick == slow))
+			return;
+	}
+}
+
 int
 main(void)
 {
@@ -217,6 +241,7 @@ main(void)
 	    UNIT_TEST(secrets_are_masked_and_nothing_else),
 	    UNIT_TEST(times_are_read_as_people_type_them),
 	    UNIT_TEST(every_time_round_trips),
+	    UNIT_TEST(stored_times_are_read_as_any_other),
 	};
 
 	return UNIT_RUN(tests);
