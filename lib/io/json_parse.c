@@ -7,11 +7,19 @@
 #include "base/text.h"
 #include "io/json.h"
 
+/* A value takes some 50 bytes of memory, so a text of the smallest ones would grow 25 times. */
+enum {
+	MOST_VALUES = 3000000, /* more than fit in a fact */
+	BYTES_A_VALUE = 8,
+};
+
 struct builder {
 	struct arena *arena;
 	struct json *root;
 	const char *key;
 	struct error *error;
+	size_t values;
+	size_t most_values;
 	size_t depth;
 	struct json **open; /* the arrays and objects being read, outermost first */
 };
@@ -29,6 +37,16 @@ add_value(struct builder *b, enum json_type type)
 	return value;
 }
 
+static bool
+count_value(struct builder *b)
+{
+	if (++b->values <= b->most_values)
+		return true;
+	error_fill(b->error, E_INPUT, "JSON has more values than the limit of %zu for its size",
+	    b->most_values);
+	return false;
+}
+
 static int
 add_scalar(struct builder *b, enum json_type type, const void *text, size_t len)
 {
@@ -36,14 +54,14 @@ add_scalar(struct builder *b, enum json_type type, const void *text, size_t len)
 
 	value->text = arena_copy(b->arena, text, len);
 	value->len = (uint32_t)len;
-	return 1;
+	return count_value(b);
 }
 
 static int
 on_null(void *builder)
 {
 	add_value(builder, JSON_NULL);
-	return 1;
+	return count_value(builder);
 }
 
 static int
@@ -89,7 +107,7 @@ open_container(struct builder *b, enum json_type type)
 	struct json *value = add_value(b, type);
 
 	b->open[b->depth++] = value;
-	return 1;
+	return count_value(b);
 }
 
 static int
@@ -229,6 +247,7 @@ json_parse(struct arena *arena, const char *text, size_t len, struct error *e)
 	struct json *open[JSON_MAX_DEPTH];
 	struct builder builder = {.arena = arena, .error = e, .open = open};
 
+	builder.most_values = len / BYTES_A_VALUE > MOST_VALUES ? len / BYTES_A_VALUE : MOST_VALUES;
 	if (check_encoding(text, len, e) < 0)
 		return NULL;
 	yajl_handle parser = yajl_alloc(&callbacks, NULL, &builder);

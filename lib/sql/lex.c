@@ -507,6 +507,13 @@ pair_parentheses(token_list *tokens)
 	}
 }
 
+/* Each takes some 70 bytes, with its part of the tree. */
+enum {
+	MOST_TOKENS = 3000000,
+};
+
+const char lex_too_many_tokens[] = "a statement has more words and signs than the limit of 3000000";
+
 static inline struct token *
 add_token(token_list *tokens, size_t start)
 {
@@ -536,6 +543,13 @@ lex_statement(struct lexer *lexer, token_list *tokens)
 			at = scan_other(lexer, token, at);
 		last_end = (size_t)(at - lexer->text);
 		token->end = (uint32_t)last_end;
+		/* The rest is still scanned, to find the statement's end. */
+		tokens->count -= tokens->count > MOST_TOKENS + 1;
+	}
+	if (tokens->count > MOST_TOKENS) {
+		tokens->count = 1;
+		tokens->items->kind = T_BAD;
+		tokens->items->complaint = lex_too_many_tokens;
 	}
 	for (int i = 0; i < LEX_LOOKAHEAD; i++)
 		add_token(tokens, last_end);

@@ -31,6 +31,9 @@ struct lexer {
 	const char *template_tag; /* the first {% tag %} of the statement, or NULL */
 };
 
+/* The complaint of the one token that stands for a statement with too many. */
+extern const char lex_too_many_tokens[];
+
 /* Moves past white space and comments. */
 void lex_skip_space(struct lexer *lexer);
 /* Replaces `tokens` with those up to the next semicolon or the end, and moves past that. */

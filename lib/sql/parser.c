@@ -45,7 +45,8 @@ parser_expected(struct parser *p, const char *what)
 		return;
 	len = text_valid_len(found, len < LONGEST_QUOTE ? len : LONGEST_QUOTE);
 	if (at(p, T_BAD))
-		fail(p, SQL_SYNTAX, p->token->complaint);
+		fail(p, p->token->complaint == lex_too_many_tokens ? SQL_LIMIT : SQL_SYNTAX,
+		    p->token->complaint);
 	else if (at(p, T_END))
 		fail(p, SQL_SYNTAX,
 		    arena_printf(p->arena, "expected %s, found the end of the statement", what));
