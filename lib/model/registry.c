@@ -1,8 +1,10 @@
 #include "model/registry.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
 
+#include "base/keyset.h"
 #include "base/mem.h"
 #include "base/secret.h"
 #include "base/text.h"
@@ -45,8 +47,31 @@ registry_text(const struct registry *r, const char *source, const char *key)
 	return json_get_text(json_get(r->entries, source), key);
 }
 
+/* What the sources' names and the aliases so far stand for. */
+struct claims {
+	struct keyset sources;
+	struct keyset aliases; /* as same_address compares them */
+	strings owners;        /* of each alias */
+	struct buf key;
+};
+
+/* As registry_resolve answers, but in constant time. */
+static const char *
+claim_alias(struct claims *c, const char *alias, const char *source)
+{
+	buf_clear(&c->key);
+	for (size_t i = 0, len = len_without_slash(alias); i < len; i++)
+		buf_add_char(&c->key, (char)tolower((unsigned char)alias[i]));
+	uint32_t number = keyset_add_text(&c->aliases, buf_text(&c->key));
+
+	if (number == c->owners.count)
+		VEC_PUSH(&c->owners, source);
+	return keyset_find_text(&c->sources, alias) == KEYSET_NONE ? c->owners.items[number]
+								   : alias;
+}
+
 static int
-check_aliases(const struct registry *r, const struct json *entry, struct error *e)
+check_aliases(struct claims *claims, const struct json *entry, struct error *e)
 {
 	const struct json *aliases = json_get(entry, "aliases");
 
@@ -55,9 +80,9 @@ check_aliases(const struct registry *r, const struct json *entry, struct error *
 	JSON_EACH(alias, aliases) {
 		if (!json_text(alias))
 			return error_set(e, E_INPUT, "\"aliases\" must be a list of strings");
-		const char *owner = registry_resolve(r, alias->text);
+		const char *owner = claim_alias(claims, alias->text, entry->key);
 
-		if (owner && !text_equal(owner, entry->key))
+		if (!text_equal(owner, entry->key))
 			return error_set(e, E_INPUT, "alias \"%s\" also names the source \"%s\"",
 			    alias->text, owner);
 	}
@@ -149,8 +174,7 @@ check_patterns(const struct json *entry, const char *key, struct error *e)
 }
 
 static int
-check_entry(
-    struct arena *arena, const struct registry *r, const struct json *entry, struct error *e)
+check_entry(struct arena *arena, struct claims *claims, const struct json *entry, struct error *e)
 {
 	static const char *const texts[] = {
 	    "kind", "location", "timezone", "password_env", "events"};
@@ -171,7 +195,25 @@ check_entry(
 	    check_patterns(entry, "shards", e) < 0 || check_patterns(entry, "same_as", e) < 0 ||
 	    registry_check_timezone(arena, json_get_text(entry, "timezone"), e) < 0)
 		return -1;
-	return check_aliases(r, entry, e);
+	return check_aliases(claims, entry, e);
+}
+
+static int
+check_entries(struct arena *arena, const struct registry *r, struct error *e)
+{
+	struct claims claims = {0};
+	int result = 0;
+
+	JSON_EACH(entry, r->entries)
+		keyset_add_text(&claims.sources, entry->key);
+	JSON_EACH(entry, r->entries)
+		if (result == 0 && check_entry(arena, &claims, entry, e) < 0)
+			result = error_wrap(e, "%s: source \"%s\"", r->path, entry->key);
+	keyset_free(&claims.sources);
+	keyset_free(&claims.aliases);
+	VEC_FREE(&claims.owners);
+	buf_free(&claims.key);
+	return result;
 }
 
 int
@@ -181,12 +223,7 @@ registry_load(struct arena *arena, const char *path, struct registry *r, struct 
 	if (!path)
 		return 0;
 	r->entries = input_read_object(path, arena, e);
-	if (!r->entries)
-		return -1;
-	JSON_EACH(entry, r->entries)
-		if (check_entry(arena, r, entry, e) < 0)
-			return error_wrap(e, "%s: source \"%s\"", path, entry->key);
-	return 0;
+	return r->entries ? check_entries(arena, r, e) : -1;
 }
 
 static struct json *

@@ -94,7 +94,8 @@ place_of_key(const strings *keys, const char *name)
 static int
 read_key(const struct translator *t, const struct expr *x, struct path *path)
 {
-	const char *name = x->kind == EXPR_NAME ? x->name->text : spelling(t, x);
+	const char *name =
+	    x->kind == EXPR_NAME ? arena_strdup(t->arena, x->name->text) : spelling(t, x);
 	struct suggestion nearest = {.typed = name};
 	struct buf all = {0};
 
@@ -528,12 +529,15 @@ translate(struct translator t, const struct expr *x)
 static struct condition *
 parse_text(struct translator t)
 {
-	const struct expr *x = sql_parse_expression(t.arena, t.text, DIALECT, t.e);
+	/* The tree holds all of SQL's keywords, too much to keep for each of many rules. */
+	struct arena tree = {0};
+	const struct expr *x = sql_parse_expression(&tree, t.text, DIALECT, t.e);
+	struct condition *condition = x ? translate(t, x) : NULL;
 
-	if (x)
-		return translate(t, x);
-	t.e->status = E_USAGE;
-	return NULL;
+	if (!x)
+		t.e->status = E_USAGE;
+	arena_free(&tree);
+	return condition;
 }
 
 struct condition *

@@ -138,6 +138,7 @@ columns() {
 }
 
 @test "many grants" {
+	seq -f '{"kind":"aspect","urn":"a.b.t%.0f","aspect":"properties","value":{}}' 20000 | meta-load >/dev/null
 	capped 0 "" meta-grant < <(seq -f 'GRANT SELECT ON a.b.t%.0f TO ann;' 20000)
 }
 
@@ -145,7 +146,7 @@ columns() {
 	use_server mariadb
 	mkdir "$HOME"
 	text_of "$MIB" '#' >"$HOME/.my.cnf"
-	capped 0 "" meta-load --store "$(database_url "$(new_database)")" </dev/null
+	capped 0 "" meta-load --store "$(database_url "$(new_database)")" < <(printf '{}' | aspect stats)
 	echo >>"$HOME/.my.cnf"
 	capped 65 "1 MiB" meta-query --store "$(database_url none)"
 	touch empty.cnf
@@ -157,8 +158,8 @@ columns() {
 	CAP_MIB=2048 capped 65 "512 MiB" meta-pull exec yes --source s
 }
 
-@test "a feed's message without end" {
-	for kind in datahub openlineage events hive-lineage; do
-		capped 69 "32 MiB" meta-pull "$kind" - --source s < <(printf '{"queryText":"' && text_of $((600 * MIB)) && echo '"}')
+@test "a feed's message far past its limit" {
+	for pair in datahub:65 openlineage:69 events:69 hive-lineage:65; do
+		capped "${pair#*:}" "32 MiB" meta-pull "${pair%:*}" - --source s < <(printf '{"queryText":"' && text_of $((600 * MIB)) && echo '"}')
 	done
 }
