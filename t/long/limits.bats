@@ -97,13 +97,13 @@ columns() {
 }
 
 @test "sheets" {
-	capped 0 tab:s.d.t meta-pull csv - --source s --default-source s < <(printf 'table,description%s\nd.t,x\n' "$(repeat 16382 ,)")
-	capped 65 16384 meta-pull csv - --source s --default-source s < <(printf 'table,description%s\nd.t,x\n' "$(repeat 16383 ,)")
-	capped 0 tab:s.d.t meta-pull csv - --source s --default-source s < <(echo table,column,type && seq -f 'd.t,c%.0f,int' 100000)
+	capped 0 tab:s.d.t meta-pull csv - --source sheet --default-source s < <(printf 'table,description%s\nd.t,x\n' "$(repeat 16382 ,)")
+	capped 65 16384 meta-pull csv - --source sheet --default-source s < <(printf 'table,description%s\nd.t,x\n' "$(repeat 16383 ,)")
+	capped 0 tab:s.d.t meta-pull csv - --source sheet --default-source s < <(echo table,column,type && seq -f 'd.t,c%.0f,int' 100000)
 }
 
 @test "sheets: rows without end" {
-	CAP_SECONDS=30 capped 65 5000000 meta-pull csv - --source s --default-source s < <(echo table,description && yes d.t,x)
+	CAP_SECONDS=30 capped 65 5000000 meta-pull csv - --source sheet --default-source s < <(echo table,description && yes d.t,x)
 }
 
 @test "conditions, paths and searches" {
