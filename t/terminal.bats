@@ -32,7 +32,7 @@ setup() {
 is_neutral() {
 	local text
 	text=$(cat)
-	has "$text" 2J
+	has "${text,,}" 2j
 	run -1 env LC_ALL=C grep -aP '[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]' <<<"$text"
 }
 
