@@ -77,6 +77,23 @@ image_seal(struct image *image, const struct milestone *milestone)
 	memcpy(image->bytes, head, sizeof *head);
 }
 
+/* They must suit even the zeroes that stand in for a damaged image, where each number is 0. */
+static bool
+counts_fit(const struct image_counts *n)
+{
+	return (uint64_t)n->roots + n->parts < NODE_NONE && (n->roots || !n->parts);
+}
+
+/* Then so does every text within it. */
+static bool
+text_ends(const struct image *image, int fd)
+{
+	off_t place = (off_t)(image->starts[SECTION_TEXT] + image->head.counts.text);
+	char last;
+
+	return pread(fd, &last, 1, place) == 1 && last == '\0';
+}
+
 static const char *
 map_file(struct image *image, int fd)
 {
@@ -89,7 +106,8 @@ map_file(struct image *image, int fd)
 	if (head->version != IMAGE_VERSION)
 		return "is of another version";
 	lay_out(image);
-	if (head->head_sum != sum_head(head) || (size_t)status.st_size != image->size)
+	if (head->head_sum != sum_head(head) || (size_t)status.st_size != image->size ||
+	    !counts_fit(&head->counts) || !text_ends(image, fd))
 		return "is damaged";
 	void *bytes = mmap(NULL, image->size, PROT_READ, MAP_PRIVATE, fd, 0);
 
@@ -117,11 +135,17 @@ image_map(struct image *image, const char *path)
 	return fault;
 }
 
+static bool
+block_is_sound(const struct image *image, size_t block)
+{
+	return sums_of(image)[block] == sum_block(image, block) && image_block_fits(image, block);
+}
+
 bool
 image_is_sound(const struct image *image)
 {
 	for (size_t block = 1; block < block_count(image); block++)
-		if (sums_of(image)[block] != sum_block(image, block))
+		if (!block_is_sound(image, block))
 			return false;
 	return true;
 }
@@ -132,7 +156,7 @@ image_check_blocks(struct image *image, size_t start, size_t size)
 	size_t last = (start + size - 1) / IMAGE_BLOCK;
 
 	for (size_t block = start / IMAGE_BLOCK; image->checked && block <= last; block++) {
-		if (image->checked[block] || sums_of(image)[block] == sum_block(image, block))
+		if (image->checked[block] || block_is_sound(image, block))
 			image->checked[block] = true;
 		else
 			image->on_damage(image->context);

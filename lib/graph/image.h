@@ -94,6 +94,8 @@ bool image_is_sound(const struct image *image);
 void image_replace(struct image *image, struct image *sound);
 void image_free(struct image *image);
 
+/* Whether each position in the block lies within what it points into. */
+bool image_block_fits(const struct image *image, size_t block);
 void image_check_blocks(struct image *image, size_t start, size_t size);
 
 /* The address of `count` items of a section, from number `first` on. */

@@ -76,7 +76,8 @@ after_type(const char *text)
 {
 	const char *colon = strchr(text, ':');
 
-	return colon ? colon + 1 : ""; /* an entity that was merged or undone has an empty name */
+	/* An entity that was merged or undone has an empty name. */
+	return colon ? colon + 1 : text + strlen(text);
 }
 
 const struct entity_type *

@@ -1,9 +1,13 @@
 #include "search/engine.h"
 
+enum {
+	LABELS_BEFORE_TAGS = 4,
+};
+
 static void
 add_labels(struct buf *out, const struct labels *labels)
 {
-	const char *const texts[] = {
+	const char *const texts[LABELS_BEFORE_TAGS] = {
 	    labels->root, labels->owner, labels->domain, labels->department};
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -46,6 +50,38 @@ cards_agree(const struct cards *cards, uint32_t slot, const struct document *d)
 
 	buf_free(&labels);
 	return agrees;
+}
+
+static bool
+labels_end(const struct buf *text, uint64_t at)
+{
+	for (int count = 0; at < text->len; count++) {
+		size_t len = strnlen(text->data + at, text->len - at);
+
+		if (len == 0 && count >= LABELS_BEFORE_TAGS)
+			return true;
+		at += len + 1;
+	}
+	return false;
+}
+
+static bool
+is_flag(const bool *flag)
+{
+	return *(const unsigned char *)flag <= 1;
+}
+
+/* Labels that start no later than the last card's also end no later, so only those are walked. */
+bool
+cards_fit(const struct cards *cards)
+{
+	uint64_t last = cards->all.count ? cards->all.items[cards->all.count - 1].labels : 0;
+
+	VEC_EACH(card, &cards->all)
+		if (card->labels > last || !is_flag(&card->standing.is_recommended) ||
+		    !is_flag(&card->standing.is_deprecated))
+			return false;
+	return cards->all.count == 0 || labels_end(&cards->text, last);
 }
 
 void

@@ -6,28 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "search/embedded_head.h"
+
 static const char magic[8] = "mpwords";
-
-/* The cards come first, where they are aligned. */
-enum {
-	PLACE_CARDS,
-	PLACE_LABELS,
-	PLACE_VOCABULARY,
-	PLACE_WRITERS,
-	PLACE_BUCKETS,
-	PLACES = PLACE_BUCKETS + POSTINGS_BUCKETS,
-};
-
-struct head {
-	char magic[8];
-	uint64_t version; /* which also tells another byte order */
-	struct milestone milestone;
-	struct place {
-		uint64_t end; /* the next section starts there */
-		uint64_t sum;
-	} places[PLACES];
-	uint64_t sum; /* of all above */
-};
 
 static const struct head *
 head_of(const struct embedded *f)
@@ -53,16 +34,21 @@ is_intact(const struct embedded *f, size_t place)
 }
 
 static int
+fail_damaged(struct embedded *f, struct error *e)
+{
+	f->is_damaged = true;
+	return error_set(e, E_TRY_AGAIN, "the search index is damaged");
+}
+
+static int
 read_bucket(struct embedded *f, size_t number, struct bucket *bucket, struct error *e)
 {
 	*bucket = (struct bucket){"", 0};
 	if (!f->bytes)
 		return 0;
 	*bucket = section_at(f, PLACE_BUCKETS + number);
-	if (f->is_mapped && !f->is_checked[number] && !is_intact(f, PLACE_BUCKETS + number)) {
-		f->is_damaged = true;
-		return error_set(e, E_TRY_AGAIN, "the search index is damaged");
-	}
+	if (f->is_mapped && !f->is_checked[number] && !is_intact(f, PLACE_BUCKETS + number))
+		return fail_damaged(f, e);
 	f->is_checked[number] = true;
 	return 0;
 }
@@ -71,11 +57,16 @@ static int
 find(struct engine *engine, const char *term, slot_list *slots, struct error *e)
 {
 	uint64_t hash = term_hash(term, strlen(term));
+	struct embedded *f = (struct embedded *)engine;
+	size_t first = slots->count;
 	struct bucket bucket;
 
-	if (read_bucket((struct embedded *)engine, term_bucket(hash), &bucket, e) < 0)
+	if (read_bucket(f, term_bucket(hash), &bucket, e) < 0)
 		return -1;
 	bucket_find(bucket, hash, slots);
+	for (size_t i = first; i < slots->count; i++)
+		if (slots->items[i] >= engine->cards.all.count)
+			return fail_damaged(f, e);
 	return 0;
 }
 
@@ -104,8 +95,34 @@ attach(struct embedded *f)
 	f->milestone = head_of(f)->milestone;
 }
 
+static bool
+sections_are_in_order(const struct embedded *f)
+{
+	const struct place *places = head_of(f)->places;
+	uint64_t end = sizeof(struct head);
+
+	for (size_t place = 0; place < PLACES; end = places[place++].end)
+		if (places[place].end < end)
+			return false;
+	return end == f->size;
+}
+
+static bool
+texts_end(const struct buf *texts)
+{
+	return texts->len == 0 || texts->data[texts->len - 1] == '\0';
+}
+
+/* A checksum shows that a section is as it was written, and not that its writer was right. */
+static bool
+contents_fit(const struct embedded *f)
+{
+	return cards_fit(&f->engine.cards) && texts_end(&f->engine.vocabulary) &&
+	    texts_end(&f->writers);
+}
+
 static const char *
-check_file(const struct embedded *f)
+check_file(struct embedded *f)
 {
 	const struct head *head = head_of(f);
 
@@ -115,12 +132,13 @@ check_file(const struct embedded *f)
 	if (head->version != EMBEDDED_VERSION)
 		return "is of another version";
 	if (f->size < sizeof *head || head->sum != hash_bytes(head, offsetof(struct head, sum)) ||
-	    head->places[PLACES - 1].end != f->size)
+	    !sections_are_in_order(f))
 		return "is damaged";
 	for (size_t place = 0; place < PLACE_BUCKETS; place++)
 		if (!is_intact(f, place))
 			return "is damaged";
-	return NULL;
+	attach(f);
+	return contents_fit(f) ? NULL : "is damaged";
 }
 
 static const char *
@@ -152,8 +170,6 @@ embedded_open(struct embedded *f, const char *path)
 	close(fd);
 	if (fault)
 		embedded_close(f);
-	else
-		attach(f);
 	return fault;
 }
 

@@ -42,6 +42,8 @@ void cards_add(struct cards *cards, const struct document *d);
 struct labels cards_labels(const struct cards *cards, uint32_t slot);
 /* Whether the card is what cards_add would make of the document. */
 bool cards_agree(const struct cards *cards, uint32_t slot, const struct document *d);
+/* Whether cards from a file can be read without going astray. */
+bool cards_fit(const struct cards *cards);
 void cards_free(struct cards *cards);
 
 static inline const char *

@@ -43,8 +43,10 @@ count_hit(struct counts *counts, const struct hit *hit, struct labels labels, st
 	buf_clear(scratch);
 	if (name_add_source(scratch, labels.root))
 		count(&counts[FACET_SOURCE], hit, scratch->data, scratch->len);
-	if (text_starts(labels.root, "tab:")) {
-		const char *db = strchr(labels.root, '.') + 1;
+	const char *dot = strchr(labels.root, '.');
+
+	if (dot && text_starts(labels.root, "tab:")) {
+		const char *db = dot + 1;
 
 		buf_clear(scratch);
 		text_add_percent_decoded(scratch, db, strcspn(db, "."));

@@ -39,7 +39,7 @@ bool
 search_writers_agree(const struct buf *writers, const struct catalog *c)
 {
 	for (size_t at = 0; at < writers->len; at += strlen(writers->data + at) + 1)
-		if (writers->data[at] != manner_of(c, writers->data + at + 1))
+		if (!writers->data[at] || writers->data[at] != manner_of(c, writers->data + at + 1))
 			return false;
 	return true;
 }
