@@ -12,13 +12,14 @@ struct line {
 	struct arena arena;
 };
 
+/* Within backquotes, a backslash escapes only an underscore. */
 static void
 add_quoted(struct buf *out, const char *name)
 {
 	buf_add_char(out, '`');
 	for (; *name; name++) {
-		if (*name == '`')
-			buf_add_char(out, '`');
+		if (*name == '`' || text_starts(name, "\\_"))
+			buf_add_char(out, *name);
 		buf_add_char(out, *name);
 	}
 	buf_add_char(out, '`');

@@ -5,6 +5,7 @@
 
 #include "base/keyset.h"
 #include "base/text.h"
+#include "lake/avro_name.h"
 
 enum {
 	/* Names let a short literal stand for types of any size. This bounds their sum. */
@@ -13,6 +14,7 @@ enum {
 
 struct converter {
 	struct arena *arena;
+	struct avro_namer namer;
 	struct keyset names; /* the full names of records, enums and fixeds */
 	strings named_types; /* for each, Hive's type; NULL until its definition ends */
 	struct buf type;     /* of the current column */
@@ -57,12 +59,6 @@ add_name(struct converter *c, const char *name)
 		text_add_lower(&c->type, name, strlen(name));
 }
 
-static const char *
-full_name(struct converter *c, const char *name, const char *space)
-{
-	return strchr(name, '.') || !*space ? name : arena_printf(c->arena, "%s.%s", space, name);
-}
-
 /* Enters a named type and moves `space` to its namespace. Returns its number, or KEYSET_NONE. */
 static uint32_t
 define(struct converter *c, const struct json *schema, const char **space)
@@ -72,7 +68,7 @@ define(struct converter *c, const struct json *schema, const char **space)
 
 	if (!name)
 		return KEYSET_NONE;
-	name = full_name(c, name, own_space ? own_space : *space);
+	name = avro_full_name(&c->namer, name, own_space ? own_space : *space);
 	const char *dot = strrchr(name, '.');
 	uint32_t number = keyset_add_text(&c->names, name);
 
@@ -91,7 +87,7 @@ add_by_name(struct converter *c, const char *name, const char *space)
 			return 0;
 		}
 	}
-	uint32_t number = keyset_find_text(&c->names, full_name(c, name, space));
+	uint32_t number = keyset_find_text(&c->names, avro_full_name(&c->namer, name, space));
 
 	if (number == KEYSET_NONE)
 		number = keyset_find_text(&c->names, name);
@@ -243,6 +239,8 @@ add_type(struct converter *c, const struct json *schema, const char *space)
 {
 	const char *kind = json_get_text(schema, "type");
 
+	if (avro_check_names(&c->namer, c->error) < 0)
+		return -1;
 	if (json_text(schema))
 		return add_by_name(c, schema->text, space);
 	if (json_is(schema, JSON_ARRAY))
@@ -303,7 +301,7 @@ int
 avro_columns(struct arena *arena, enum avro_reader reader, const struct json *schema,
     const struct json *imports, column_list *columns, struct error *e)
 {
-	struct converter c = {.arena = arena, .reader = reader, .error = e};
+	struct converter c = {.arena = arena, .namer.arena = arena, .reader = reader, .error = e};
 	int result = 0;
 
 	JSON_EACH(import, imports)

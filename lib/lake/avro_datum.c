@@ -5,6 +5,7 @@
 
 #include "base/keyset.h"
 #include "base/text.h"
+#include "lake/avro_name.h"
 
 enum {
 	MOST_RECORD_VALUES = 4000000,
@@ -46,6 +47,7 @@ struct avro_type {
 struct compiler {
 	struct arena *arena;
 	const char *const *omitted;
+	struct avro_namer namer;
 	struct keyset names;
 	VEC(struct member) named; /* for each of the names */
 	struct error *error;
@@ -65,19 +67,13 @@ new_type(struct compiler *c, enum avro_kind kind, size_t count)
 	return type;
 }
 
-static const char *
-qualified(struct compiler *c, const char *name, const char *space)
-{
-	return strchr(name, '.') || !*space ? name : arena_printf(c->arena, "%s.%s", space, name);
-}
-
 static const struct avro_type *
 find_named(struct compiler *c, const char *name, const char *space)
 {
 	for (enum avro_kind kind = AVRO_NULL; kind <= AVRO_STRING; kind++)
 		if (text_equal(name, kind_names[kind]))
 			return new_type(c, kind, 0);
-	uint32_t number = keyset_find_text(&c->names, qualified(c, name, space));
+	uint32_t number = keyset_find_text(&c->names, avro_full_name(&c->namer, name, space));
 
 	if (number == KEYSET_NONE)
 		number = keyset_find_text(&c->names, name);
@@ -97,7 +93,7 @@ enter_named(
 
 	if (!name)
 		return space;
-	name = qualified(c, name, own_space ? own_space : space);
+	name = avro_full_name(&c->namer, name, own_space ? own_space : space);
 	if (keyset_insert(&c->names, name, strlen(name)))
 		VEC_ADD(&c->named)->type = type;
 	const char *dot = strrchr(name, '.');
@@ -183,6 +179,8 @@ compile(struct compiler *c, const struct json *schema, const char *space)
 {
 	const char *kind = json_get_text(schema, "type");
 
+	if (avro_check_names(&c->namer, c->error) < 0)
+		return NULL;
 	if (json_text(schema))
 		return find_named(c, schema->text, space);
 	if (json_is(schema, JSON_ARRAY))
@@ -208,7 +206,7 @@ const struct avro_type *
 avro_type_compile(
     struct arena *arena, const struct json *schema, const char *const *omitted, struct error *e)
 {
-	struct compiler c = {.arena = arena, .omitted = omitted, .error = e};
+	struct compiler c = {.arena = arena, .namer.arena = arena, .omitted = omitted, .error = e};
 	const struct avro_type *type = compile(&c, schema, "");
 
 	keyset_free(&c.names);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "io/json_write.h"
+#include "lake/avro.h"
 #include "lake/avro_file.h"
 #include "lake/datafile.h"
 #include "lake/java_properties.h"
@@ -324,6 +325,27 @@ avro_values_are_exact_and_bounded(void)
 	    "1\nan Avro block holds more than its records");
 }
 
+/* Each use of a name within a namespace stands for the two together. */
+static void
+a_long_avro_namespace_cannot_fill_the_memory(void)
+{
+	const char *refusal = "the full names of its types pass the limit of 32 MiB";
+	struct buf schema = {0};
+	struct error e = {0};
+
+	buf_printf(&schema,
+	    "{\"type\":\"record\",\"name\":\"r\",\"namespace\":\"n%0*d\","
+	    "\"fields\":[{\"name\":\"a\",\"type\":[\"null\"",
+	    1 << 18, 0);
+	for (int i = 0; i < 200; i++)
+		buf_add_text(&schema, ",\"r\"");
+	buf_add_text(&schema, "]}]}");
+	CHECK(strstr(one_avro_record(schema.data, "", 1), refusal));
+	CHECK(!avro_struct(&arena, json_parse(&arena, schema.data, schema.len, &e), &e));
+	CHECK(strstr(e.message, refusal));
+	buf_free(&schema);
+}
+
 static void
 java_properties_are_unescaped(void)
 {
@@ -433,6 +455,7 @@ main(void)
 	    UNIT_TEST(parquet_rows_of_other_writers_are_put_together),
 	    UNIT_TEST(avro_records_are_the_same_in_every_codec),
 	    UNIT_TEST(avro_values_are_exact_and_bounded),
+	    UNIT_TEST(a_long_avro_namespace_cannot_fill_the_memory),
 	    UNIT_TEST(java_properties_are_unescaped),
 	    UNIT_TEST(damaged_metadata_is_refused_by_name_or_read),
 	};
