@@ -10,6 +10,7 @@ TEST_PACKAGES=(bats curl graphviz jq kcat mandoc mariadb-client mariadb-server-c
 	postgresql-client python3 python3-jsonschema sqlite3 zip zstd)
 TEST_PACKAGES+=(bash-completion chromium dpkg-dev fonts-noto-cjk tmux zsh)
 BENCH_PACKAGES=(hyperfine jq mariadb-client mariadb-server-core sqlite3 time)
+FUZZ_PACKAGES=(clang jq libclang-rt-dev)
 LINT_PACKAGES=(clang-format clang-tidy flake8 mandoc shellcheck)
 
 is_installed() {

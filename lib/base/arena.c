@@ -6,12 +6,21 @@
 
 #include "base/mem.h"
 
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
 /* ASan sees a block as one allocation, unless it is told which bytes are given out. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
 #else
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
+
+/* The fuzzers leave this many bytes after each allocation, so that ASan sees any overrun. */
+#ifndef ARENA_GAP
+#define ARENA_GAP 0
 #endif
 
 enum {
@@ -47,7 +56,7 @@ add_block(struct arena *arena, size_t needed)
 void *
 arena_take(struct arena *arena, size_t size)
 {
-	size_t padded = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+	size_t padded = (size + ARENA_GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 
 	if (!arena->block || padded > arena->block->size - arena->used)
 		add_block(arena, padded);
