@@ -92,7 +92,9 @@ read_page(struct adviser *a, const uint32_t *slots, size_t count, struct error *
 static size_t
 database_len(const char *root)
 {
-	return text_starts(root, "tab:") ? (size_t)(strrchr(root, '.') - root) : 0;
+	const char *dot = strrchr(root, '.');
+
+	return dot && text_starts(root, "tab:") ? (size_t)(dot - root) : 0;
 }
 
 static void

@@ -27,7 +27,7 @@ print_dictionary() {
 	esac
 	{
 		grep -hv '^#include' "${sources[@]}" | grep -oE '"([^"\\]|\\.)*"' |
-			grep -xE '"[] [A-Za-z0-9_.:/=<>!|@$(){}*-]{2,32}"'
+			grep -xE '"[] [A-Za-z0-9_.:/=<>!|@(){}$*-]{2,32}"'
 		[[ $1 != sql ]] || grep -oP 'X\(\K[A-Z_]+' lib/sql/token.h | sed 's/.*/" & "/'
 		printf '%s\n' '"\xe8\xae\xa2"'
 	} | sort -u
@@ -37,7 +37,8 @@ print_dictionary() {
 scatter() {
 	local text number=0
 	while IFS= read -r -d '' text; do
-		printf %s "$text" >"$1/$((number++))"
+		printf %s "$text" >"$1/$number"
+		number=$((number + 1))
 	done
 }
 
