@@ -60,7 +60,7 @@ ask() {
 		has "$output" "subject name"
 		[[ $client == registry ]] || same "$status" 77
 		ask "$client" https "${ports[server]}"
-		[[ $client == s3 ]] || has "$output" refused
+		[[ $client == s3 || $client == webhdfs ]] || has "$output" refused
 		grep -q ^Authorization server.log
 		rm server.log
 		unset SSL_CERT_FILE

@@ -120,7 +120,7 @@ show_certificate() {
 }
 
 @test "the store takes the same settings" {
-	local store=mysql://sealed@127.0.0.1:$PORT/catalog?ssl-mode=VERIFY_IDENTITY
+	local store="mysql://sealed@127.0.0.1:$PORT/catalog?ssl-mode=VERIFY_IDENTITY"
 	echo '{"kind":"aspect","urn":"urn:datacenter:tab:a.b.c","aspect":"properties","value":{"name":"c"}}' |
 		meta-load --store "$store&ssl-ca=$CERTS/ca.pem" >/dev/null
 	run -77 meta-query --store "$store&ssl-ca=$CERTS/other.pem" a.b.c

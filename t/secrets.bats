@@ -33,8 +33,6 @@ nothing_leaked() {
 }
 
 @test "in a mistyped address or argument" {
-	cd out
-	mkdir out
 	local kinds=(hms mysql postgres clickhouse http sql lake kafka events csv airflow dbt openlineage) i=0
 	for address in 'mysql://etl:hunter2@127.0.0.1:99999/d' 'mysql:/etl:hunter2@127.0.0.1:0/d' \
 		'etl:hunter2@127.0.0.1:0/d' 'etl:hunter2@tcp(127.0.0.1:0)/d' 'ftp://etl:a hunter2@127.0.0.1:0/d' \
@@ -48,13 +46,13 @@ nothing_leaked() {
 		try meta-query --store "$address"
 		try urn parse "$address"
 	done
+	run -64 meta-load --store etl:hunter2@127.0.0.1:0 <<<'{"kind":"aspect","urn":"a.b.c","aspect":"stats","value":{}}'
+	has "$output" "is no URL"
 	try meta-pull hms x --password hunter2
 	try meta-pull hms x --password=hunter2
 	try meta-pull hms x -phunter2
 	try meta-pull hms x --source s --password-env hunter2
 	try "$ROOT/scripts/meta-sync" -phunter2
-	cd ..
-	mv out/out/* out
 	nothing_leaked
 }
 

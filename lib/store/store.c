@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/progress.h"
+#include "base/secret.h"
 #include "io/db_sqlite.h"
 #include "store/access.h"
 #include "store/driver.h"
@@ -285,6 +286,22 @@ connect_without_room(struct store *s)
 	return s->db && db_exec(s->db, &ignored, "PRAGMA schema_version") == 0 ? 1 : -1;
 }
 
+/* A mistyped URL must not become a file with the password in its name. */
+static int
+check_path(const char *place, struct error *e)
+{
+	struct buf masked = {0};
+
+	secret_mask(&masked, place, strlen(place));
+	bool has_login = strstr(buf_text(&masked), ":***@");
+
+	buf_free(&masked);
+	if (!has_login || strstr(place, "://"))
+		return 0;
+	error_fill(e, E_USAGE, "the store has a login, but is no URL");
+	return error_hint(e, "write it as mysql://USER@HOST:PORT/DATABASE");
+}
+
 /* Returns 1, 0 if there is no such database, or -1. */
 static int
 connect_to(struct store *s, const struct settings *settings, enum store_mode mode, struct error *e)
@@ -294,6 +311,8 @@ connect_to(struct store *s, const struct settings *settings, enum store_mode mod
 
 	if (!place)
 		return error_set(e, E_USAGE, "no store is named: use --store or $META_STORE");
+	if (check_path(place, e) < 0)
+		return -1;
 	if (create && settings->store_is_default && path_make_folders(place, e) < 0)
 		return -1;
 	s->driver = strstr(place, "://") ? &store_driver_mysql : &store_driver_sqlite;

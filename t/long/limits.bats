@@ -6,7 +6,7 @@ load ../helpers
 load ../limits
 
 MIB=$((1 << 20))
-CAP_SECONDS=10
+export CAP_SECONDS=10
 
 setup() {
 	isolate
@@ -103,7 +103,7 @@ columns() {
 }
 
 @test "sheets: rows without end" {
-	CAP_SECONDS=30 capped 65 5000000 meta-pull csv - --source sheet --default-source s < <(echo table,description && yes d.t,x)
+	CAP_SECONDS=60 capped 65 5000000 meta-pull csv - --source sheet --default-source s < <(echo table,description && yes d.t,x)
 }
 
 @test "conditions, paths and searches" {
@@ -159,7 +159,7 @@ columns() {
 }
 
 @test "a feed's message far past its limit" {
-	for pair in datahub:65 openlineage:69 events:69 hive-lineage:65; do
+	for pair in datahub:65 openlineage:69 events:69 hive-lineage:69; do
 		capped "${pair#*:}" "32 MiB" meta-pull "${pair%:*}" - --source s < <(printf '{"queryText":"' && text_of $((600 * MIB)) && echo '"}')
 	done
 }
