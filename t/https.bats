@@ -5,7 +5,8 @@ load helpers
 load guards
 load kafka
 
-CLIENTS=(protocol clickhouse s3 webhdfs search graph registry)
+# t/long/https.bats tries all of them.
+read -ra CLIENTS <<<"${HTTPS_CLIENTS:-protocol webhdfs}"
 
 setup_file() {
 	make_certificates
@@ -17,7 +18,7 @@ setup() {
 	export no_proxy='*' AWS_ACCESS_KEY_ID=etl AWS_SECRET_ACCESS_KEY=hunter2 AWS_SESSION_TOKEN=hunter2-session
 	export META_INDEX_USER=etl META_INDEX_PASSWORD=hunter2 META_SCHEMA_REGISTRY_TOKEN=hunter2 TOKEN=hunter2
 	meta-load <<<'{"kind":"aspect","urn":"a.b.c","aspect":"properties","value":{}}' &>/dev/null
-	start_kafka orders 1 1
+	[[ ${CLIENTS[*]} != *registry* ]] || start_kafka orders 1 1
 }
 
 teardown() {

@@ -14,8 +14,8 @@ numbered() {
 # capped STATUS TEXT COMMAND...: the command exits so, and says that, within $CAP_MIB and $CAP_SECONDS.
 # ASan maps terabytes, so that build is held to its resident memory instead, and given more of both.
 capped() {
-	local status=0 mib=${CAP_MIB:-512} seconds=${CAP_SECONDS:-5} TIMEFORMAT='%U+%S s'
-	{ time (
+	local status=0 mib=${CAP_MIB:-512} seconds=${CAP_SECONDS:-5}
+	(
 		if [[ ${TEST_BIN:-} == */sanitize/* ]]; then
 			export ASAN_OPTIONS=${ASAN_OPTIONS:-}:hard_rss_limit_mb=$((3 * mib))
 			ulimit -t $((5 * seconds))
@@ -23,8 +23,7 @@ capped() {
 			ulimit -v $((mib << 10)) -t "$seconds"
 		fi
 		"${@:3}" >capped.out 2>capped.err
-	); } 2>capped.time || status=$?
-	[[ -z ${CAP_LOG:-} ]] || echo "$status $(<capped.time) ${*:3:3}: $(head -c 150 capped.err)" | cut -c1-250 >>"$CAP_LOG"
+	) || status=$?
 	[[ $status == "$1" ]] && { [[ -z $2 ]] || grep -qF -- "$2" capped.out capped.err; } && return
 	printf '%.200s\nwanted %s and "%s", got %s: %s\n' "${*:3}" "$1" "$2" "$status" "$(head -c 500 capped.err)" >&2
 	return 1

@@ -9,19 +9,8 @@ setup() {
 	meta-load <<<'{"kind":"aspect","urn":"a.b.c","aspect":"properties","value":{}}' &>/dev/null
 }
 
-@test "a line without end, in each kind of reader" {
-	endless() {
-		capped "$1" "$2" "${@:3}" < <(repeat endless '["word", "word", "word", "word", "word"')
-	}
-	endless 65 "32 MiB" meta-load
-	endless 65 "32 MiB" meta-query -
-	endless 65 "32 MiB" meta-lineage explain
-	endless 65 "32 MiB" meta-lineage impact --ddl -
-	endless 65 "32 MiB" meta-grant
-	endless 65 "32 MiB" meta-check rules -
-	endless 65 "32 MiB" meta-search word --synonyms /dev/stdin
-	endless 65 "32 MiB" meta-query --sources /dev/stdin
-	endless 65 "16384" meta-pull csv - --source s
+@test "a line without end" {
+	capped 65 "32 MiB" meta-load < <(repeat endless '["word", "word", "word", "word", "word"')
 }
 
 @test "lines without end, where they would be kept in memory" {

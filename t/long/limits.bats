@@ -163,3 +163,18 @@ columns() {
 		capped "${pair#*:}" "32 MiB" meta-pull "${pair%:*}" - --source s < <(printf '{"queryText":"' && text_of $((600 * MIB)) && echo '"}')
 	done
 }
+
+@test "a line without end, in each kind of reader" {
+	endless() {
+		capped "$1" "$2" "${@:3}" < <(repeat endless '["word", "word", "word", "word", "word"')
+	}
+	endless 65 "32 MiB" meta-load
+	endless 65 "32 MiB" meta-query -
+	endless 65 "32 MiB" meta-lineage explain
+	endless 65 "32 MiB" meta-lineage impact --ddl -
+	endless 65 "32 MiB" meta-grant
+	endless 65 "32 MiB" meta-check rules -
+	endless 65 "32 MiB" meta-search word --synonyms /dev/stdin
+	endless 65 "32 MiB" meta-query --sources /dev/stdin
+	endless 65 "16384" meta-pull csv - --source s
+}
