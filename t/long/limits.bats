@@ -99,7 +99,7 @@ columns() {
 @test "sheets" {
 	capped 0 tab:s.d.t meta-pull csv - --source sheet --default-source s < <(printf 'table,description%s\nd.t,x\n' "$(repeat 16382 ,)")
 	capped 65 16384 meta-pull csv - --source sheet --default-source s < <(printf 'table,description%s\nd.t,x\n' "$(repeat 16383 ,)")
-	capped 0 tab:s.d.t meta-pull csv - --source sheet --default-source s < <(echo table,column,type && seq -f 'd.t,c%.0f,int' 100000)
+	capped 0 c99999 meta-pull csv - --source sheet --default-source s < <(echo table,column,description && seq -f 'd.t,c%.0f,int' 100000)
 }
 
 @test "sheets: rows without end" {
