@@ -11,13 +11,13 @@ teardown() {
 count_trips() (
 	local call database status
 	mkdir "$1"
-	cd "$1"
+	cd "$1" || return
 	awk -v tables="$1" -f "$FIXTURES/round-trips/platform.awk"
 	database=$(new_database)
 	"$ROOT/scripts/benchmarks/generate-metastore" "$1" | sql "$database"
 	HMS=$(PORT=$near database_url "$database")
 	META_STORE=$(PORT=$near database_url "$(new_database)")
-	export HMS
+	export HMS META_STORE
 	while read -r call; do
 		: >../trips
 		status=0
@@ -35,5 +35,7 @@ count_trips() (
 	read -r near <&5
 	count_trips 16 >small
 	count_trips 64 >large
-	same "$(cut -d' ' -f1 small | paste -d' ' - large | awk '$1 == 0 || $2 > $1 + 8')" ""
+	# Past its first page a report opens a second connection. A query a table would add 48.
+	same "$(cut -d' ' -f1 small | paste -d' ' - large |
+		awk '$1 == 0 || $2 > $1 + ($3 == "meta-report" ? 20 : 8)')" ""
 }

@@ -38,7 +38,8 @@ backfill_is_one_load() {
 		"change urn:datacenter:run:cron.j0.0 failed"
 	same "$(meta-load changes | counts)" "[2,0,1,0,$((facts - 1))]"
 	same "$(meta-admin prune --runs 1d --keep-runs $((DAYS - 1)) | jq .runs)" $JOBS
-	same "$(meta-load second | counts)" "[4,0,0,0,$facts]"
+	# The pruned runs stay so, and both records of the first count as unchanged.
+	same "$(meta-load second | counts)" "[4,0,0,0,$((facts + 1))]"
 	same "$(meta-query --type run --count | jq .count)" $((JOBS * (DAYS - 1)))
 	meta-check store --skip silent_source
 }
