@@ -45,28 +45,48 @@ relation_add(struct relation *relation, struct column column)
 	relation->columns[relation->count++] = column;
 }
 
+/*
+ * Only the first column of a name takes a slot, or a name that is repeated would slow every search.
+ * The others hang from it by these links, which follow the slots and count from 1, as they do.
+ */
+static uint32_t *
+next_repeat(const struct relation *relation, uint32_t number)
+{
+	return &relation->slots[relation->slot_count + number - 1];
+}
+
+static void
+index_column(struct relation *relation, uint32_t number)
+{
+	const struct word *name = relation->columns[number - 1].name;
+	uint32_t mask = relation->slot_count - 1;
+	uint32_t i = name->lower->hash;
+
+	while (relation->slots[i & mask] &&
+	    relation->columns[relation->slots[i & mask] - 1].name != name)
+		i++;
+	uint32_t *link = &relation->slots[i & mask];
+
+	if (*link)
+		link = next_repeat(relation, *link);
+	*next_repeat(relation, number) = *link;
+	*link = number;
+}
+
 static void
 update_index(struct relation *relation)
 {
 	if (!relation->slots || relation->slot_count < 2 * relation->capacity) {
 		for (relation->slot_count = 1; relation->slot_count < 2 * relation->capacity;)
 			relation->slot_count *= 2;
-		relation->slots =
-		    arena_alloc(relation->arena, relation->slot_count * sizeof *relation->slots);
+		size_t count = (size_t)relation->slot_count + relation->slot_count / 2;
+
+		relation->slots = arena_alloc(relation->arena, count * sizeof *relation->slots);
 		relation->indexed = 0;
 	}
-	uint32_t mask = relation->slot_count - 1;
-
 	for (; relation->indexed < relation->count; relation->indexed++) {
-		const struct word *name = relation->columns[relation->indexed].name;
-
-		if (!name)
-			continue;
-		uint32_t i = name->lower->hash;
-
-		while (relation->slots[i & mask])
-			i++;
-		relation->slots[i & mask] = relation->indexed + 1;
+		if (relation->columns[relation->indexed].name)
+			index_column(relation, relation->indexed + 1);
 	}
 }
 
@@ -80,11 +100,22 @@ value_bare(const struct value *value)
 	return only_names ? value->inputs[0] : value;
 }
 
+static bool
+has_rival(const struct relation *relation, const struct column *first)
+{
+	uint32_t number = (uint32_t)(first - relation->columns) + 1;
+
+	while ((number = *next_repeat(relation, number))) {
+		if (value_bare(relation->columns[number - 1].value) != value_bare(first->value))
+			return true;
+	}
+	return false;
+}
+
 struct column *
 relation_find(struct relation *relation, const struct word *name, bool *is_ambiguous)
 {
 	struct column *found = NULL;
-	bool has_rival = false;
 
 	if (relation->indexed < relation->count || !relation->slots)
 		update_index(relation);
@@ -93,16 +124,10 @@ relation_find(struct relation *relation, const struct word *name, bool *is_ambig
 	for (uint32_t i = name->lower->hash; relation->slots[i & mask]; i++) {
 		struct column *column = &relation->columns[relation->slots[i & mask] - 1];
 
-		if (column->name->lower != name->lower)
-			continue;
-		if (!found || (column->name == name && found->name != name)) {
+		if (column->name->lower == name->lower && (!found || column->name == name))
 			found = column;
-			has_rival = false;
-		} else if (column->name == found->name) {
-			has_rival |= value_bare(column->value) != value_bare(found->value);
-		}
 	}
-	if (is_ambiguous && has_rival)
+	if (is_ambiguous && found && has_rival(relation, found))
 		*is_ambiguous = true;
 	return found;
 }
