@@ -12,8 +12,9 @@ SOURCES += $(FUZZ_SOURCES)
 HEADERS += $(wildcard t/fuzz/*.h)
 lint: $(FUZZ_SOURCES:%=lint-c/%)
 
+# Warnings are the business of the tests' own build, and of the lint.
 fuzz:
-	$(MAKE) SANITIZE=1 BUILD=build/fuzz CC='$(FUZZ_CC)' SANITIZERS='$(FUZZ_FLAGS)' \
+	$(MAKE) SANITIZE=1 BUILD=build/fuzz CC='$(FUZZ_CC)' SANITIZERS='$(FUZZ_FLAGS)' WARNINGS= \
 		$(FUZZ_TARGETS:%=build/fuzz/bin/fuzz-%)
 
 build/fuzz/obj/lib/base/arena.o: CPPFLAGS += -DARENA_GAP=8

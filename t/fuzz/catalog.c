@@ -4,20 +4,22 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "fuzz.h"
 #include "graph/index.h"
 #include "sync/load.h"
 
 static const struct registry no_registry;
 static struct catalog catalog;
-static char folder[] = P_tmpdir "/metapipe-fuzz-XXXXXX";
+static struct buf folder;
 
 static void
 remove_catalog(void)
 {
 	unlink(index_path(&catalog.store, "graph"));
 	unlink(index_path(&catalog.store, "search"));
-	rmdir(folder);
+	rmdir(folder.data);
+	buf_free(&folder);
 	catalog_close(&catalog);
 }
 
@@ -42,9 +44,12 @@ struct catalog *
 fuzz_catalog(void)
 {
 	if (!catalog.registry) {
+		const char *place = path_variable("TMPDIR");
+
+		buf_printf(&folder, "%s/metapipe-fuzz-XXXXXX", place ? place : P_tmpdir);
 		catalog.registry = &no_registry;
 		load_catalog();
-		REQUIRE(mkdtemp(folder) && setenv("META_INDEX_DIR", folder, true) == 0);
+		REQUIRE(mkdtemp(folder.data) && setenv("META_INDEX_DIR", folder.data, true) == 0);
 		atexit(remove_catalog);
 	}
 	catalog_forget(&catalog);
