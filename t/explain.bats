@@ -197,6 +197,7 @@ repeat() {
 
 @test "past a limit, the statement is refused and the next one is read" {
 	for sql in "select $(repeat 100000 '(')" "select $(repeat 100000 'not ')1" "$(repeat 100000 'select * from (')" \
+		"select 1 from a $(repeat 2000 ' join a a@')" \
 		"select id$(repeat 100000 .x) from a" "create table n (k $(repeat 100000 'array<'))" \
 		"with c0 as (select * from a) $(repeat 200 ', c@ as (select * from c# l, c# r)') select 1" \
 		"with $(repeat 9000 'c# as (select * from c@), ') c9000 as (select 1) select 1"; do

@@ -1,6 +1,10 @@
 /* The items of a FROM clause, and their joins. */
 #include "sql/trace.h"
 
+enum {
+	MOST_JOINED = 2000, /* since each name is sought in all of them */
+};
+
 /* Rows of which nothing is known. */
 static struct relation *
 unknown_relation(struct sql_tracer *t)
@@ -404,6 +408,11 @@ trace_from(struct sql_tracer *t, struct frame *frame, const struct from *list)
 	struct sides sides = {.left = frame->count};
 
 	LIST_EACH(from, list) {
+		if (frame->count >= MOST_JOINED) {
+			trace_problem(t, SQL_LIMIT, from->start,
+			    "more tables are joined than the limit of %d", MOST_JOINED);
+			return;
+		}
 		sides.right = frame->count;
 		/* A comma binds more loosely than JOIN, but in Hive. */
 		if (from->follows_comma && t->s.dialect != SQL_HIVE)
