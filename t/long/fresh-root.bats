@@ -24,7 +24,7 @@ inside() {
 	check_main_job /usr inside
 
 	known=$(inside ldconfig -p)
-	needed=$(grep -ahoE 'lib[a-z0-9]+\.so\.[0-9]+' "$FRESH_ROOT"/usr/bin/meta-* | sort -u)
+	needed=$(grep -ahoE 'lib[a-z0-9]+\.so(\.[0-9]+)+' "$FRESH_ROOT"/usr/bin/meta-* | sort -u)
 	has "$needed" librdkafka
 	for library in $needed; do
 		has "$known" "$library "
