@@ -159,9 +159,7 @@ object_level_of(const char *object)
 bool
 object_is_within(const char *inner, const char *outer)
 {
-	size_t len = strlen(outer);
-
-	return strncmp(inner, outer, len) == 0 && (!inner[len] || inner[len] == '.');
+	return text_is_within(inner, outer, '.');
 }
 
 const char *

@@ -41,19 +41,10 @@ keep_if(struct editor *ed, struct json *parent, item_test *passes, const void *c
 }
 
 static bool
-is_listed(const char *const *words, const char *word)
-{
-	for (; word && *words; words++)
-		if (text_equal(*words, word))
-			return true;
-	return false;
-}
-
-static bool
 has_listed_key(struct editor *ed, struct json *member, const void *keys)
 {
 	(void)ed;
-	return is_listed(keys, member->key);
+	return text_is_among(member->key, keys);
 }
 
 static bool
@@ -174,8 +165,7 @@ static void
 rewrite(const struct redaction *r, struct fact *fact, bool is_partial)
 {
 	struct editor ed = {.r = r, .table = fact->subject.root};
-	struct error ignored;
-	struct json *value = json_parse(r->arena, fact->value, strlen(fact->value), &ignored);
+	struct json *value = json_of(r->arena, fact->value);
 	struct buf text = {0};
 
 	if (!value)
@@ -210,7 +200,8 @@ redact_fact(const struct redaction *r, struct fact *fact)
 	    (is_relation && rights_sight(r->rights, fact->dst) != SIGHT_WHOLE);
 	bool hides_sql = !r->shows_sql && redact_asks_of_sql(fact);
 
-	if (!is_relation && (hides_sql || (is_partial && !is_listed(partial_aspects, fact->label))))
+	if (!is_relation &&
+	    (hides_sql || (is_partial && !text_is_among(fact->label, partial_aspects))))
 		return false;
 	if (fact->extra && (is_partial || strstr(fact->extra, URN_PREFIX)))
 		fact->extra = NULL;

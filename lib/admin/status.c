@@ -1,6 +1,5 @@
 #include "admin/status.h"
 
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "io/json_write.h"
 
@@ -9,8 +8,7 @@ static void
 put_offset(struct buf *out, const char *key, const char *text)
 {
 	struct arena arena = {0};
-	struct error ignored;
-	struct json *offset = json_parse(&arena, text, strlen(text), &ignored);
+	struct json *offset = json_of(&arena, text);
 
 	if (json_is(offset, JSON_OBJECT))
 		json_remove(offset, "clocks");
@@ -22,13 +20,6 @@ static void
 put_unless_empty(struct buf *out, const char *key, const char *text)
 {
 	json_put_text(out, key, text[0] ? text : NULL);
-}
-
-static void
-put_time(struct buf *out, const char *key, int64_t time)
-{
-	if (time)
-		json_put_text(out, key, timestamp_format(time).text);
 }
 
 const char *
@@ -46,8 +37,8 @@ put_load(struct buf *out, const struct load_entry *entry)
 	put_unless_empty(out, "mode", log_mode(entry));
 	put_unless_empty(out, "batch", entry->batch);
 	json_put_text(out, "outcome", entry->outcome);
-	put_time(out, "started", entry->started);
-	put_time(out, "time", entry->loaded);
+	json_put_time(out, "started", entry->started);
+	json_put_time(out, "time", entry->loaded);
 	if (!entry->revision) {
 		json_put_int(out, "exit", entry->status);
 		json_put_text(out, "message", entry->message);

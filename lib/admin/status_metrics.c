@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "admin/status.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 
 static double
@@ -57,9 +56,8 @@ static double
 problems(const struct freshness *f)
 {
 	struct arena arena = {0};
-	struct error no_counts;
 	const char *text = f->heard.loaded ? f->heard.counts : "{}";
-	const struct json *counts = json_parse(&arena, text, strlen(text), &no_counts);
+	const struct json *counts = json_of(&arena, text);
 	double count = json_number(json_get(counts, "problems"), NAN);
 
 	arena_free(&arena);

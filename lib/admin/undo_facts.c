@@ -1,6 +1,5 @@
 #include "admin/undo_steps.h"
 #include "base/text.h"
-#include "sync/plan_steps.h"
 
 /* A fact in one state. Its row is 0 if there was none. */
 struct version {

@@ -29,4 +29,11 @@ arena_alloc(struct arena *arena, size_t size)
 	return memset(arena_take(arena, size), 0, size);
 }
 
+/* A copy, or NULL for NULL. */
+static inline char *
+arena_keep(struct arena *arena, const char *text)
+{
+	return text ? arena_strdup(arena, text) : NULL;
+}
+
 #endif

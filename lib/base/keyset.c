@@ -14,12 +14,6 @@ key_start(const struct keyset *set, uint32_t number)
 	return number ? set->ends.items[number - 1] : 0;
 }
 
-static size_t
-key_len(const struct keyset *set, uint32_t number)
-{
-	return set->ends.items[number] - key_start(set, number) - 1;
-}
-
 const char *
 keyset_key(const struct keyset *set, uint32_t number)
 {
@@ -61,7 +55,7 @@ find_slot(const struct keyset *set, const void *key, size_t len, uint64_t hash)
 
 		if (!*slot)
 			return slot;
-		if ((*slot & ~mask) == tag_of(set, hash) && key_len(set, number) == len &&
+		if ((*slot & ~mask) == tag_of(set, hash) && keyset_key_len(set, number) == len &&
 		    !memcmp(keyset_key(set, number), key, len))
 			return slot;
 	}
@@ -76,7 +70,7 @@ double_slots(struct keyset *set)
 	size_t mask = set->slot_count - 1;
 
 	for (uint32_t number = 0; number < keyset_count(set); number++) {
-		uint64_t hash = hash_bytes(keyset_key(set, number), key_len(set, number));
+		uint64_t hash = hash_bytes(keyset_key(set, number), keyset_key_len(set, number));
 		size_t i = hash & mask;
 
 		while (set->slots[i])

@@ -65,6 +65,24 @@ vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, co
 		qsort(items, count, size, compare);
 }
 
+size_t
+vec_sort_distinct(
+    void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	char *bytes = items;
+	size_t kept = count > 0;
+
+	vec_sort(items, count, size, compare);
+	for (size_t i = 1; i < count; i++) {
+		if (compare(bytes + (kept - 1) * size, bytes + i * size) == 0)
+			continue;
+		if (kept < i)
+			memcpy(bytes + kept * size, bytes + i * size, size);
+		kept++;
+	}
+	return kept;
+}
+
 int
 strings_compare(const void *a, const void *b)
 {

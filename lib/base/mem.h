@@ -29,6 +29,9 @@ _Noreturn void mem_exhausted(void);
 #define VEC_PUSH(v, item) (VEC_EXTEND(v), (v)->items[(v)->count] = (item), (void)(v)->count++)
 #define VEC_FREE(v) free((v)->items)
 #define VEC_SORT(v, compare) vec_sort((v)->items, (v)->count, sizeof *(v)->items, compare)
+/* Sorts, and keeps one of each run of items that compare equal. */
+#define VEC_SORT_DISTINCT(v, compare) \
+	((v)->count = vec_sort_distinct((v)->items, (v)->count, sizeof *(v)->items, compare))
 /* Declares `item` as a pointer to each item in turn. The body must not push to v. */
 #define VEC_EACH(item, v)                                                               \
 	for (__typeof__(*(v)->items) *item = (v)->items; /* NOLINT(bugprone-macro-*) */ \
@@ -37,6 +40,8 @@ _Noreturn void mem_exhausted(void);
 void *vec_extend(void *items, size_t count, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));
 void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+size_t vec_sort_distinct(
+    void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 /* A list of strings that it does not own. */
 typedef VEC(const char *) strings;

@@ -40,3 +40,11 @@ path_make_folders(const char *file, struct error *e)
 	free(path);
 	return result;
 }
+
+const char *
+path_last_part(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}

@@ -11,6 +11,8 @@ const char *path_variable(const char *name);
  */
 const char *path_in_xdg(
     struct arena *arena, const char *variable, const char *in_home, const char *file);
+/* What follows the last slash, or all of the path. */
+const char *path_last_part(const char *path);
 /* Makes the folders that a file will lie in, for this user alone. */
 int path_make_folders(const char *file, struct error *e);
 

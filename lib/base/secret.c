@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/mem.h"
+#include "base/text.h"
 
 enum {
 	LONGEST_KEY = 256,
@@ -261,4 +262,15 @@ secret_remove(struct buf *out, const char *text, size_t len, const char *secret)
 		text = found + size;
 	}
 	buf_add(out, text, (size_t)(end - text));
+}
+
+char *
+secret_masked(struct arena *arena, const char *text)
+{
+	struct buf masked = {0};
+
+	if (!text)
+		return NULL;
+	secret_mask(&masked, text, strlen(text));
+	return text_take(arena, &masked);
 }

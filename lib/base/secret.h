@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/arena.h"
 #include "base/buf.h"
 
 /* Whether a setting of this name holds a secret, as `password` and `fs.s3a.secret.key` do. */
@@ -18,5 +19,7 @@ bool secret_is_key(const char *key, size_t len);
 void secret_mask(struct buf *out, const char *text, size_t len);
 /* Appends text with *** wherever a secret that we hold stands in it. That may be NULL. */
 void secret_remove(struct buf *out, const char *text, size_t len, const char *secret);
+/* A copy that is masked likewise. NULL stays NULL. */
+char *secret_masked(struct arena *arena, const char *text);
 
 #endif

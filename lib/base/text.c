@@ -93,6 +93,90 @@ text_add_folded(struct buf *out, const char *text, size_t len)
 	add_lower(out, text, len, 0x80);
 }
 
+char *
+text_lower(struct arena *arena, const char *text)
+{
+	struct buf lower = {0};
+
+	if (!text)
+		return NULL;
+	text_add_lower(&lower, text, strlen(text));
+	return text_take(arena, &lower);
+}
+
+char *
+text_folded(struct arena *arena, const char *text)
+{
+	struct buf folded = {0};
+
+	if (!text)
+		return NULL;
+	text_add_folded(&folded, text, strlen(text));
+	return text_take(arena, &folded);
+}
+
+char *
+text_trimmed(struct arena *arena, const char *start, const char *end)
+{
+	while (start < end && isspace((unsigned char)*start))
+		start++;
+	while (start < end && isspace((unsigned char)end[-1]))
+		end--;
+	return arena_copy(arena, start, (size_t)(end - start));
+}
+
+char *
+text_take(struct arena *arena, struct buf *text)
+{
+	char *copy = arena_copy(arena, buf_text(text), text->len);
+
+	buf_free(text);
+	return copy;
+}
+
+bool
+text_is_among(const char *text, const char *const *words)
+{
+	for (; text && *words; words++)
+		if (text_equal(*words, text))
+			return true;
+	return false;
+}
+
+bool
+text_is_blank(const char *text)
+{
+	return !text || !text[strspn(text, " \t\r\n")];
+}
+
+bool
+text_is_word(const char *text, const char *word)
+{
+	return text && strcasecmp(text, word) == 0;
+}
+
+size_t
+text_name_len(const char *text)
+{
+	size_t len = 0;
+
+	while (isalnum((unsigned char)text[len]) || text[len] == '_')
+		len++;
+	return len;
+}
+
+void
+text_add_quoted(struct buf *out, const char *name, char quote)
+{
+	buf_add_char(out, quote);
+	for (; *name; name++) {
+		if (*name == quote)
+			buf_add_char(out, quote);
+		buf_add_char(out, *name);
+	}
+	buf_add_char(out, quote);
+}
+
 void
 text_add_printable(struct buf *out, const char *text)
 {

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/arena.h"
 #include "base/buf.h"
 
 /* The length of the longest prefix that is valid UTF-8. */
@@ -20,6 +21,25 @@ void text_add_folded(struct buf *out, const char *text, size_t len);
 void text_add_printable(struct buf *out, const char *text);
 /* Appends text with each %XX decoded. False if a % lacks its two digits, or they are 00. */
 bool text_add_percent_decoded(struct buf *out, const char *text, size_t len);
+/* Appends a name between quotes, and doubles each quote within it. */
+void text_add_quoted(struct buf *out, const char *name, char quote);
+
+/* Copies in lower case, as text_add_lower and text_add_folded make it. NULL stays NULL. */
+char *text_lower(struct arena *arena, const char *text);
+char *text_folded(struct arena *arena, const char *text);
+/* A copy of the bytes from start to end, without the ASCII white space around them. */
+char *text_trimmed(struct arena *arena, const char *start, const char *end);
+/* Moves a buffer's text into the arena, and frees the buffer. */
+char *text_take(struct arena *arena, struct buf *text) __attribute__((returns_nonnull));
+
+/* Whether the text is one of `words`, which end with NULL. NULL is none of them. */
+bool text_is_among(const char *text, const char *const *words);
+/* Whether the text is NULL, or holds only spaces, tabs and line ends. */
+bool text_is_blank(const char *text);
+/* Whether the text is `word`, whatever the case of its ASCII letters. NULL is not. */
+bool text_is_word(const char *text, const char *word);
+/* The length of the run of ASCII letters, digits and underscores that starts the text. */
+size_t text_name_len(const char *text);
 
 static inline bool
 text_equal(const char *a, const char *b)
@@ -31,6 +51,22 @@ static inline bool
 text_starts(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* As text_equal, but NULL equals NULL and nothing else. */
+static inline bool
+text_same(const char *a, const char *b)
+{
+	return a && b ? text_equal(a, b) : a == b;
+}
+
+/* Whether a path is `top`, or that, the separator and more. */
+static inline bool
+text_is_within(const char *path, const char *top, char separator)
+{
+	size_t len = strlen(top);
+
+	return strncmp(path, top, len) == 0 && (!path[len] || path[len] == separator);
 }
 
 /* Finds the known word nearest to a mistyped one: set `typed`, offer each word, read `best`. */

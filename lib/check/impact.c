@@ -1,6 +1,5 @@
 #include "check/impact.h"
 
-#include "base/text.h"
 #include "check/readers.h"
 #include "io/json_write.h"
 #include "query/aspects.h"
@@ -238,7 +237,7 @@ find_owners(const struct judge *j, struct catalog *c, struct error *e)
 
 		if (!owner)
 			owner = owner_of(&aspects, outputs[casualty - im->casualties.items]);
-		casualty->owner = owner ? arena_strdup(&im->arena, owner) : NULL;
+		casualty->owner = arena_keep(&im->arena, owner);
 	}
 	aspects_free(&aspects);
 	VEC_FREE(&ids);

@@ -34,9 +34,7 @@ take_parse(struct parses *p, struct schemas *schemas, const struct stored_fact *
 {
 	struct builder_parse *parse = parse_of(p, stored);
 	struct arena arena = {0};
-	struct error unreadable;
-	const struct json *value =
-	    json_parse(&arena, stored->fact.value, strlen(stored->fact.value), &unreadable);
+	const struct json *value = json_of(&arena, stored->fact.value);
 
 	parse->sql_hash = parse_tried_hash(value);
 	parse->state = parse_state_of(schemas, parse->sql_hash, value);

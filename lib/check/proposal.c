@@ -12,9 +12,8 @@ proposal_add(struct proposal *p, enum change_kind kind, const struct entity *ent
 	const struct name name = {
 	    arena_strdup(&p->arena, entity->name), arena_strdup(&p->arena, part)};
 
-	VEC_PUSH(&p->changes,
-	    ((struct change){
-		kind, entity->id, name, detail ? arena_strdup(&p->arena, detail) : NULL}));
+	VEC_PUSH(
+	    &p->changes, ((struct change){kind, entity->id, name, arena_keep(&p->arena, detail)}));
 	if (kind == CHANGE_DROPPED)
 		proposal_set_fate(p, (struct fate){.kind = FATE_DROPPED, .reader = entity->id});
 }

@@ -15,9 +15,7 @@ struct search {
 static void
 search_aspect(struct search *s, struct entity *builder, const char *value)
 {
-	struct error ignored;
-	const char *text =
-	    json_get_text(json_parse(&s->arena, value, strlen(value), &ignored), "text");
+	const char *text = json_get_text(json_of(&s->arena, value), "text");
 
 	if (!builder)
 		return;

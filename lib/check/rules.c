@@ -75,9 +75,7 @@ spell_value(struct checker *k, const struct json *value)
 static const char *
 spell_level(struct checker *k, const char *level)
 {
-	struct error ignored; /* it was written as JSON */
-
-	return spell_value(k, json_parse(&k->scratch, level, strlen(level), &ignored));
+	return spell_value(k, json_of(&k->scratch, level));
 }
 
 static void

@@ -104,7 +104,7 @@ mark_node(struct causes *c, struct drawn_node *node, const struct table *table)
 	const char *state = table->last_run ? json_get_text(table->last_run->value, "state") : NULL;
 	strings marks = {0};
 
-	node->run_state = state ? arena_strdup(&c->drawing->arena, state) : NULL;
+	node->run_state = arena_keep(&c->drawing->arena, state);
 	if (table->last_run && run_has_failed(table->last_run))
 		VEC_PUSH(&marks, "failed");
 	if (table->missed_deadline)
@@ -156,7 +156,7 @@ draw_run(struct causes *c, const struct drawn_run *drawn)
 	    .node = NODE_NONE,
 	    .depth = d->nodes.items[drawn->tables.items[0]].depth + 1,
 	    .details = keep_text(c),
-	    .note = state ? arena_strdup(&d->arena, state) : NULL};
+	    .note = arena_keep(&d->arena, state)};
 
 	VEC_PUSH(&d->nodes, node);
 }

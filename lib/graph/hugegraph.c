@@ -45,23 +45,12 @@ parse_milestone(const struct json *value)
 	    (int64_t)json_number(json_get(value, "last_row"), 0)};
 }
 
-static void
-put_milestone(struct buf *out, const char *key, const struct milestone *m)
-{
-	json_open_object(out, key);
-	json_put_int(out, "revision", m->revision);
-	json_put_int(out, "loaded", m->loaded);
-	json_put_int(out, "last_row", m->last_row);
-	json_close_object(out);
-}
-
 /* Returns 1, 0 if the server has no state that this layout can use, or -1. */
 static int
 read_state(struct transfer *t, struct error *e)
 {
 	struct huge *h = &t->huge;
 	int exists = huge_schema_exists(h, e);
-	struct error ignored;
 
 	if (exists <= 0)
 		return exists;
@@ -70,7 +59,7 @@ read_state(struct transfer *t, struct error *e)
 
 	if (!text)
 		return found ? 0 : -1;
-	const struct json *state = json_parse(&h->answer_memory, text, strlen(text), &ignored);
+	const struct json *state = json_of(&h->answer_memory, text);
 	const char *hash = json_get_text(state, "hash");
 
 	if (!hash || json_number(json_get(state, "layout"), 0) != LAYOUT)
@@ -90,10 +79,10 @@ write_state(struct transfer *t, struct error *e)
 
 	json_open_object(&text, NULL);
 	json_put_int(&text, "layout", LAYOUT);
-	put_milestone(&text, "held", &t->state.held);
+	milestone_put(&text, "held", &t->state.held);
 	json_put_text(&text, "hash", arena_printf(&arena, "%016" PRIx64, t->state.hash));
 	if (t->state.is_sending)
-		put_milestone(&text, "sending", &t->state.sending);
+		milestone_put(&text, "sending", &t->state.sending);
 	json_close_object(&text);
 	huge_put_state(huge_open_element(&batch), text.data);
 	int result =

@@ -1,7 +1,6 @@
 #include "graph/runs.h"
 
 #include "base/text.h"
-#include "base/timestamp.h"
 
 struct output_of_job {
 	int64_t table;
@@ -191,15 +190,6 @@ note_relation_of_run(struct run *run, const struct stored_fact *stored)
 	}
 }
 
-static int64_t
-time_in(const struct json *value, const char *key, int64_t otherwise)
-{
-	const char *text = json_get_text(value, key);
-	int64_t time;
-
-	return text && timestamp_parse(text, NULL, &time) ? time : otherwise;
-}
-
 /* Dormant relations count here: a run whose own output is gone did not write its job's. */
 static int
 describe_runs(struct finder *f, struct error *e)
@@ -226,9 +216,9 @@ describe_runs(struct finder *f, struct error *e)
 		struct run *run = *item;
 
 		run->value = aspects_merge(&r->aspects, run->entity, "", "run");
-		run->started = time_in(run->value, "started", 0);
-		run->ended = time_in(run->value, "ended", 0);
-		run->due = time_in(run->value, "scheduled", run->started);
+		run->started = json_get_time(run->value, "started", 0);
+		run->ended = json_get_time(run->value, "ended", 0);
+		run->due = json_get_time(run->value, "scheduled", run->started);
 	}
 	return found;
 }
@@ -282,19 +272,6 @@ compare_productions(const void *left, const void *right)
 	return strcmp(b->run->entity->name, a->run->entity->name);
 }
 
-static void
-order_productions(struct runs *r)
-{
-	size_t kept = 0;
-
-	VEC_SORT(&r->productions, compare_productions);
-	VEC_EACH(production, &r->productions)
-		if (kept == 0 ||
-		    compare_productions(&r->productions.items[kept - 1], production) != 0)
-			r->productions.items[kept++] = *production;
-	r->productions.count = kept;
-}
-
 static int
 find_for(struct runs *r, struct catalog *c, struct graph *g, id_list *tables, struct error *e)
 {
@@ -304,7 +281,7 @@ find_for(struct runs *r, struct catalog *c, struct graph *g, id_list *tables, st
 	if (find_producers(&f, g, tables, e) == 0 && add_twins(&f, e) == 0 &&
 	    find_jobs_runs(&f, e) == 0 && describe_runs(&f, e) == 0) {
 		lend_outputs(&f);
-		order_productions(r);
+		VEC_SORT_DISTINCT(&r->productions, compare_productions);
 		result = 0;
 	}
 	VEC_EACH(job, &f.jobs)

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/keyset.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "io/bundle_steps.h"
 

@@ -31,17 +31,3 @@ db_open_snapshot(struct arena *arena, const char *location, const char *password
 	error_add_place(e, "%s", url->shown);
 	return NULL;
 }
-
-void
-db_add_name(const struct db *db, struct buf *sql, const char *name)
-{
-	char quote = db_is_postgres(db) ? '"' : '`';
-
-	buf_add_char(sql, quote);
-	for (; *name; name++) {
-		if (*name == quote)
-			buf_add_char(sql, quote);
-		buf_add_char(sql, *name);
-	}
-	buf_add_char(sql, quote);
-}

@@ -13,7 +13,5 @@
  */
 struct db *db_open_snapshot(struct arena *arena, const char *location, const char *password,
     struct db_url *url, struct error *e);
-/* Appends a name in the quotes of the database's dialect. */
-void db_add_name(const struct db *db, struct buf *sql, const char *name);
 
 #endif

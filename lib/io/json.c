@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 struct json *
 json_get(const struct json *object, const char *key)
@@ -27,6 +28,23 @@ const char *
 json_get_text(const struct json *object, const char *key)
 {
 	return json_text(json_get(object, key));
+}
+
+const char *
+json_get_filled(const struct json *object, const char *key)
+{
+	const char *text = json_get_text(object, key);
+
+	return text && text[0] ? text : NULL;
+}
+
+int64_t
+json_get_time(const struct json *object, const char *key, int64_t fallback)
+{
+	const char *text = json_get_text(object, key);
+	int64_t time;
+
+	return text && timestamp_parse(text, NULL, &time) ? time : fallback;
 }
 
 bool

@@ -39,6 +39,8 @@ struct json {
 
 /* Returns the one value in text, or NULL with e set. */
 struct json *json_parse(struct arena *arena, const char *text, size_t len, struct error *e);
+/* The same where the cause of a failure is of no use, as for a stored value. NULL gives NULL. */
+struct json *json_of(struct arena *arena, const char *text);
 /*
  * Gives equal values one spelling: sorts members (`name`, `type`, then by bytes) and respells
  * numbers. Fails on a repeated key. Stores hash this form, so it never changes.
@@ -53,6 +55,10 @@ const char *json_type_name(enum json_type type);
 struct json *json_get(const struct json *object, const char *key);
 const char *json_text(const struct json *value);
 const char *json_get_text(const struct json *object, const char *key);
+/* As json_get_text, but an empty string gives NULL too. */
+const char *json_get_filled(const struct json *object, const char *key);
+/* A member that spells a time, in UTC unless it has a zone. */
+int64_t json_get_time(const struct json *object, const char *key, int64_t fallback);
 bool json_is_true(const struct json *value);
 bool json_is_false(const struct json *value);
 double json_number(const struct json *value, double fallback);

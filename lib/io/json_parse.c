@@ -256,3 +256,11 @@ json_parse(struct arena *arena, const char *text, size_t len, struct error *e)
 	yajl_free(parser);
 	return result < 0 ? NULL : builder.root;
 }
+
+struct json *
+json_of(struct arena *arena, const char *text)
+{
+	struct error ignored;
+
+	return text ? json_parse(arena, text, strlen(text), &ignored) : NULL;
+}

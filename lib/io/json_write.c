@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "base/control.h"
+#include "base/secret.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 static void
 add_escape(struct buf *out, unsigned char c)
@@ -170,6 +172,25 @@ json_put_bytes(struct buf *out, const char *key, const char *text, size_t len)
 {
 	start_value(out, key);
 	json_add_string(out, text, len);
+}
+
+void
+json_put_masked(struct buf *out, const char *key, const char *text)
+{
+	struct buf masked = {0};
+
+	if (!text)
+		return;
+	secret_mask(&masked, text, strlen(text));
+	json_put_text(out, key, buf_text(&masked));
+	buf_free(&masked);
+}
+
+void
+json_put_time(struct buf *out, const char *key, int64_t time)
+{
+	if (time)
+		json_put_text(out, key, timestamp_format(time).text);
 }
 
 void

@@ -17,6 +17,10 @@ void json_close_array(struct buf *out);
 /* Writes nothing when text is NULL. Bytes that are not UTF-8 become U+FFFD. */
 void json_put_text(struct buf *out, const char *key, const char *text);
 void json_put_bytes(struct buf *out, const char *key, const char *text, size_t len);
+/* As json_put_text, with the secrets in it masked. */
+void json_put_masked(struct buf *out, const char *key, const char *text);
+/* Writes nothing for 0, which stands for no time. */
+void json_put_time(struct buf *out, const char *key, int64_t time);
 void json_put_int(struct buf *out, const char *key, int64_t number);
 /* Writes null for an infinity or a NaN, which JSON lacks. */
 void json_put_number(struct buf *out, const char *key, double number);

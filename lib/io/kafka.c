@@ -126,16 +126,6 @@ set_all(rd_kafka_conf_t *conf, const char *const (*settings)[2], size_t count, s
 	return 0;
 }
 
-static const char *
-trimmed(struct arena *arena, const char *start, const char *end)
-{
-	while (start < end && isspace((unsigned char)*start))
-		start++;
-	while (end > start && isspace((unsigned char)end[-1]))
-		end--;
-	return arena_copy(arena, start, (size_t)(end - start));
-}
-
 static int
 set_from_line(struct kafka *k, rd_kafka_conf_t *conf, const struct input *in, struct error *e)
 {
@@ -143,11 +133,11 @@ set_from_line(struct kafka *k, rd_kafka_conf_t *conf, const struct input *in, st
 
 	if (strchr("#!", in->line[strspn(in->line, " \t")]))
 		return 0;
-	const char *name = equals ? trimmed(&k->arena, in->line, equals) : NULL;
+	const char *name = equals ? text_trimmed(&k->arena, in->line, equals) : NULL;
 
 	if (!name || strpbrk(name, " \t:"))
 		return error_set(e, E_USAGE, "expected NAME=VALUE");
-	return set(conf, name, trimmed(&k->arena, equals + 1, in->line + in->len), e);
+	return set(conf, name, text_trimmed(&k->arena, equals + 1, in->line + in->len), e);
 }
 
 static int

@@ -91,7 +91,7 @@ take_header(struct avro_file *f, struct avro_input in)
 	struct error ignored;
 
 	arena_reset(&f->arena);
-	const struct json *schema = json_parse(&f->arena, header, strlen(header), &ignored);
+	const struct json *schema = json_of(&f->arena, header);
 	const struct avro_type *type = avro_type_compile(&f->arena, schema, NULL, &ignored);
 
 	in.at += strlen(AVRO_MAGIC);

@@ -1,6 +1,5 @@
 #include "lake/aws.h"
 
-#include <ctype.h>
 #include <stddef.h>
 #include <strings.h>
 #include <unistd.h>
@@ -39,16 +38,6 @@ place_of(struct aws_settings *s, const struct setting *setting)
 	return (const char **)((char *)s + setting->offset);
 }
 
-static const char *
-trimmed(struct arena *arena, const char *start, const char *end)
-{
-	while (start < end && isspace((unsigned char)*start))
-		start++;
-	while (start < end && isspace((unsigned char)end[-1]))
-		end--;
-	return arena_copy(arena, start, (size_t)(end - start));
-}
-
 static void
 take_section(struct profile *p, const char *line)
 {
@@ -56,7 +45,7 @@ take_section(struct profile *p, const char *line)
 
 	if (text_starts(name, "profile "))
 		name += strlen("profile ");
-	p->is_current = text_equal(trimmed(p->arena, name, strchrnul(name, ']')), p->name);
+	p->is_current = text_equal(text_trimmed(p->arena, name, strchrnul(name, ']')), p->name);
 	p->is_found |= p->is_current;
 }
 
@@ -72,8 +61,8 @@ take_line(struct profile *p, const char *line)
 	}
 	if (!p->is_current || !equals)
 		return;
-	const char *key = trimmed(p->arena, line, equals);
-	const char *value = trimmed(p->arena, equals + 1, equals + strlen(equals));
+	const char *key = text_trimmed(p->arena, line, equals);
+	const char *value = text_trimmed(p->arena, equals + 1, equals + strlen(equals));
 
 	for (size_t i = 0; i < COUNT_OF(settings); i++)
 		if (*value && strcasecmp(key, settings[i].key) == 0)

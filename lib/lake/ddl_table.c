@@ -109,7 +109,7 @@ static void
 start_column(struct buf *list, const char *name)
 {
 	buf_add_text(list, list->len ? ",\n  " : "\n  ");
-	ddl_add_name(list, name);
+	text_add_quoted(list, name, '`');
 	buf_add_char(list, ' ');
 }
 
@@ -154,7 +154,7 @@ add_column(struct plan *p, const struct json *column, bool is_key, struct error 
 	}
 	if (list == &p->keys) {
 		buf_add_text(&p->key_names, p->key_names.len ? ", " : "");
-		ddl_add_name(&p->key_names, safe);
+		text_add_quoted(&p->key_names, safe, '`');
 	}
 	return 0;
 }

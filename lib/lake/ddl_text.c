@@ -58,15 +58,6 @@ ddl_add_comment(struct buf *out, const char *text, size_t most)
 	add_quoted(out, text, len);
 }
 
-void
-ddl_add_name(struct buf *out, const char *name)
-{
-	buf_add_char(out, '`');
-	for (; *name; name++)
-		buf_add(out, *name == '`' ? "``" : name, *name == '`' ? 2 : 1);
-	buf_add_char(out, '`');
-}
-
 const char *
 ddl_column_name(struct arena *arena, const char *name)
 {
@@ -108,7 +99,7 @@ add_member_name(struct buf *out, const char *name, bool *is_hives, struct error 
 		if (!isalnum((unsigned char)*at) && *at != '_')
 			*is_hives = false;
 	}
-	ddl_add_name(out, name);
+	text_add_quoted(out, name, '`');
 	buf_add_char(out, ':');
 	return 0;
 }

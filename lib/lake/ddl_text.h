@@ -12,8 +12,6 @@ enum ddl_dialect {
 void ddl_add_string(struct buf *out, const char *text);
 /* Appends the word COMMENT and the text, cut to the `most` UTF-16 units that a metastore keeps. */
 void ddl_add_comment(struct buf *out, const char *text, size_t most);
-/* Appends a name in backquotes. It must be one that ddl_column_name leaves as it is. */
-void ddl_add_name(struct buf *out, const char *name);
 /* The name with _ for each character that no quoting keeps from a client or a metastore. */
 const char *ddl_column_name(struct arena *arena, const char *name);
 /* The name as a metastore takes one for a table or a database: a-z, 0-9 and _. */

@@ -209,7 +209,6 @@ declared_rows(struct replay *p, const struct json *add)
 {
 	static const char usual[] = "{\"numRecords\":";
 	const char *stats = json_get_text(add, "stats");
-	struct error ignored;
 
 	if (!stats)
 		return table_number(json_get(add, "stats_parsed"), "numRecords", -1);
@@ -220,8 +219,7 @@ declared_rows(struct replay *p, const struct json *add)
 		if (end > stats + strlen(usual) && (*end == ',' || *end == '}'))
 			return rows;
 	}
-	return table_number(
-	    json_parse(&p->action_arena, stats, strlen(stats), &ignored), "numRecords", -1);
+	return table_number(json_of(&p->action_arena, stats), "numRecords", -1);
 }
 
 /* The keys may not be known yet, so a group is named by the JSON of its values. */

@@ -56,7 +56,7 @@ spell_values(struct registration *r, struct arena *arena, const struct partition
 			partition_unescape(arena, value->key, strlen(value->key)), key_name) != 0)
 			return false;
 		buf_add_text(&r->statement, i++ ? ", " : "");
-		ddl_add_name(&r->statement, key_name);
+		text_add_quoted(&r->statement, key_name, '`');
 		buf_add_text(&r->statement, " = ");
 		ddl_add_string(&r->statement, value->text ? value->text : PARTITION_NULL);
 	}

@@ -2,7 +2,6 @@
  */
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "lake/avro_file.h"
 #include "lake/iceberg_metadata.h"
 #include "lake/iceberg_partition.h"
@@ -126,7 +125,7 @@ set_properties(struct scan *s, int64_t format_version)
 	const char *id = json_get_text(s->metadata.json, "table-uuid");
 
 	r->state->description = comment && *comment ? arena_strdup(r->arena, comment) : NULL;
-	r->state->id = id ? arena_strdup(r->arena, id) : NULL;
+	r->state->id = arena_keep(r->arena, id);
 	table_add_parameters(r, properties);
 	json_remove(r->state->parameters, "comment");
 	table_add_parameter(

@@ -37,7 +37,7 @@ child_of(struct json_shape *s, uint32_t parent, const char *name)
 
 	if (number < s->nodes.count)
 		return number;
-	struct shape_node node = {.name = name ? arena_strdup(s->arena, name) : NULL,
+	struct shape_node node = {.name = arena_keep(s->arena, name),
 	    .type = lake_primitive(LAKE_VOID),
 	    .next = s->nodes.items[parent].first_child};
 

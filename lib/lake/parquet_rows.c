@@ -44,16 +44,11 @@ struct parquet_rows {
 };
 
 static bool
-is_within(const char *path, const char *group)
-{
-	return text_starts(path, group) && (!path[strlen(group)] || path[strlen(group)] == '.');
-}
-
-static bool
 is_wanted(const char *const *wanted, const char *path, bool is_group)
 {
 	for (; *wanted; wanted++)
-		if (is_within(path, *wanted) || (is_group && is_within(*wanted, path)))
+		if (text_is_within(path, *wanted, '.') ||
+		    (is_group && text_is_within(*wanted, path, '.')))
 			return true;
 	return false;
 }

@@ -3,7 +3,6 @@
  * copies the members' bytes into a spool, and their names are never given to the file system.
  */
 #include "base/keyset.h"
-#include "base/text.h"
 #include "io/bundle.h"
 #include "io/spool.h"
 #include "lake/flat_list.h"
@@ -80,7 +79,7 @@ add_member(struct bundle *b, const struct bundle_file *file, struct error *e)
 			return -1;
 		trouble = e->message;
 	}
-	member->entry.trouble = trouble ? arena_strdup(&a->arena, trouble) : NULL;
+	member->entry.trouble = arena_keep(&a->arena, trouble);
 	*e = (struct error){0};
 	return 0;
 }

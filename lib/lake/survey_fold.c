@@ -4,7 +4,6 @@
  */
 #include <strings.h>
 
-#include "base/text.h"
 #include "lake/survey_signs.h"
 
 static void

@@ -1,6 +1,5 @@
 /* Names and types a table's partition keys, and sorts its files into partitions. */
 #include <errno.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "base/timestamp.h"

@@ -2,8 +2,6 @@
 
 #include <strings.h>
 
-#include "base/text.h"
-
 enum {
 	MOST_TWINS = 4, /* tables side by side that may have the same columns */
 };

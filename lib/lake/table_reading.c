@@ -141,7 +141,7 @@ find_partition(struct table_reading *r, const char *const *values, const char *f
 	p->path = folder;
 	p->values = arena_alloc(r->arena, count * sizeof *p->values);
 	for (size_t i = 0; i < count; i++)
-		p->values[i] = values[i] ? arena_strdup(r->arena, values[i]) : NULL;
+		p->values[i] = arena_keep(r->arena, values[i]);
 	return p;
 }
 

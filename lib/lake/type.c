@@ -59,12 +59,6 @@ lake_map(struct arena *arena, const struct lake_type *key, const struct lake_typ
 	return lake_compound(arena, LAKE_MAP, members, COUNT_OF(members));
 }
 
-static const char *
-copy_text(struct arena *arena, const char *text)
-{
-	return text ? arena_strdup(arena, text) : NULL;
-}
-
 const struct lake_type *
 lake_type_copy(struct arena *arena, const struct lake_type *type)
 {
@@ -74,12 +68,12 @@ lake_type_copy(struct arena *arena, const struct lake_type *type)
 	struct lake_member *members = arena_take(arena, type->count * sizeof *members);
 
 	for (size_t i = 0; i < type->count; i++) {
-		members[i].name = copy_text(arena, type->members[i].name);
+		members[i].name = arena_keep(arena, type->members[i].name);
 		members[i].type = lake_type_copy(arena, type->members[i].type);
-		members[i].comment = copy_text(arena, type->members[i].comment);
+		members[i].comment = arena_keep(arena, type->members[i].comment);
 	}
 	copy.members = members;
-	copy.spelling = copy_text(arena, type->spelling);
+	copy.spelling = arena_keep(arena, type->spelling);
 	return keep(arena, copy);
 }
 

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "lake/type.h"
 
 enum {
@@ -25,14 +26,10 @@ is_plain_word(const char *name)
 static void
 spell_name(struct buf *out, const char *name)
 {
-	if (is_plain_word(name)) {
+	if (is_plain_word(name))
 		buf_add_text(out, name);
-		return;
-	}
-	buf_add_char(out, '`');
-	for (; *name; name++)
-		buf_add(out, *name == '`' ? "``" : name, *name == '`' ? 2 : 1);
-	buf_add_char(out, '`');
+	else
+		text_add_quoted(out, name, '`');
 }
 
 void

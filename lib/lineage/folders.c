@@ -67,9 +67,8 @@ static void
 note_folder(struct folders *f, const struct fact *fact, bool is_hearsay)
 {
 	struct arena arena = {0};
-	struct error ignored;
 	const char *root = fact->subject.root;
-	const struct json *value = json_parse(&arena, fact->value, strlen(fact->value), &ignored);
+	const struct json *value = json_of(&arena, fact->value);
 	const char *location = json_get_text(value, "location");
 	const char *kind = json_get_text(value, "kind");
 

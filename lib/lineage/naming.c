@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "base/mem.h"
-#include "base/text.h"
 #include "lineage/instance.h"
 #include "model/address.h"
 #include "model/renaming.h"

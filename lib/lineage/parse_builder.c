@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/secret.h"
 #include "base/text.h"
 #include "io/json_write.h"
 #include "lineage/parse_edges.h"
@@ -38,12 +37,8 @@ parse_open(struct parse_run *run, const struct settings *settings, enum store_mo
 static void
 put_message(struct buf *record, const char *code, const char *message)
 {
-	struct buf masked = {0};
-
-	secret_mask(&masked, message, strlen(message));
 	json_put_text(record, "code", code);
-	json_put_text(record, "message", buf_text(&masked));
-	buf_free(&masked);
+	json_put_masked(record, "message", message);
 }
 
 static void

@@ -73,13 +73,12 @@ note_stale(struct search *s, const struct stored_fact *stored)
 {
 	struct parse_run *run = s->survey->run;
 	const char *value = stored->fact.value;
-	struct error ignored;
 
 	if (!entity_is_live(stored->ends.subject) ||
 	    survey_replaces(s->survey, s->stretch, &stored->fact))
 		return;
 	arena_reset(&run->arena);
-	const struct json *parse = json_parse(&run->arena, value, strlen(value), &ignored);
+	const struct json *parse = json_of(&run->arena, value);
 
 	if (parse_state_of(&run->schemas, parse_tried_hash(parse), parse) == PARSE_STALE)
 		VEC_PUSH(&s->stale, stored->ends.subject->id);

@@ -2,7 +2,6 @@
 
 #include <strings.h>
 
-#include "base/text.h"
 #include "io/json_write.h"
 #include "lineage/parse_state.h"
 

@@ -1,6 +1,5 @@
 #include "lineage/schemas.h"
 
-#include "base/text.h"
 #include "model/kind.h"
 #include "query/aspects.h"
 

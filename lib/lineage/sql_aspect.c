@@ -2,14 +2,6 @@
 
 #include <limits.h>
 
-static const char *
-get_word(const struct json *sql, const char *key)
-{
-	const char *text = json_get_text(sql, key);
-
-	return text && text[0] ? text : NULL;
-}
-
 static void
 bind_variables(struct arena *arena, const struct json *values, struct sql_request *request)
 {
@@ -29,7 +21,7 @@ sql_aspect_request(
     struct arena *arena, const struct json *sql, struct sql_request *request, struct error *e)
 {
 	const struct json *text = json_get(sql, "text");
-	const char *dialect = get_word(sql, "dialect");
+	const char *dialect = json_get_filled(sql, "dialect");
 
 	if (!json_text(text))
 		return error_set(e, E_INPUT, "the sql aspect has no \"text\"");
@@ -37,7 +29,7 @@ sql_aspect_request(
 		return error_set(e, E_INPUT, "unknown dialect \"%.60s\"", dialect);
 	request->text = text->text;
 	request->len = text->len;
-	request->default_db = get_word(sql, "default_db");
+	request->default_db = json_get_filled(sql, "default_db");
 	bind_variables(arena, json_get(sql, "variables"), request);
 	return 0;
 }

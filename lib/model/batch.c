@@ -51,14 +51,6 @@ batch_open_record(struct batch_writer *b, const char *kind)
 }
 
 void
-batch_put_record(struct batch_writer *b, const struct json *record)
-{
-	json_put_value(&b->out->text, NULL, record);
-	output_end_line(b->out);
-	b->count++;
-}
-
-void
 batch_put_line(struct batch_writer *b, const char *line)
 {
 	json_add_line(&b->out->text, line, strlen(line));
@@ -81,6 +73,17 @@ void
 batch_close_aspect(struct batch_writer *b)
 {
 	json_close_object(&b->out->text);
+	output_close_record(b->out);
+}
+
+void
+batch_put_deletion(struct batch_writer *b, const char *root, const char *aspect)
+{
+	struct buf *record = batch_open_record(b, aspect ? "aspect" : "entity");
+
+	json_put_text(record, "op", "delete");
+	name_put(record, "urn", name_of_root(root));
+	json_put_text(record, "aspect", aspect);
 	output_close_record(b->out);
 }
 

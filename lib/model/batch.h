@@ -24,12 +24,13 @@ struct batch_id batch_new_id(void);
 void batch_begin(struct batch_writer *b, const char *mode);
 /* Opens a record, and returns the buffer for its other fields. output_close_record ends it. */
 struct buf *batch_open_record(struct batch_writer *b, const char *kind);
-/* Writes a whole record, given as a tree or as a line. */
-void batch_put_record(struct batch_writer *b, const struct json *record);
+/* Writes a whole record. */
 void batch_put_line(struct batch_writer *b, const char *line);
 /* Opens an aspect's record and its value, which batch_close_aspect ends. */
 struct buf *batch_open_aspect(struct batch_writer *b, struct name name, const char *aspect);
 void batch_close_aspect(struct batch_writer *b);
+/* Deletes an aspect of the entity, or the entity if `aspect` is NULL. */
+void batch_put_deletion(struct batch_writer *b, const char *root, const char *aspect);
 /* Writes a problem, and its line on standard error. It shields `name`, if that has a root. */
 void batch_problem(struct batch_writer *b, struct name name, const char *code, const char *message);
 /* The same for what leaves the listing whole: it names the entity, but shields nothing. */

@@ -258,25 +258,34 @@ fact_parse(struct arena *arena, struct json *record, const char *source,
 }
 
 void
+fact_put_key(struct buf *out, const struct fact *fact)
+{
+	json_put_text(out, "source", fact->writer);
+	if (!fact_is_relation(fact)) {
+		name_put(out, "urn", fact->subject);
+		json_put_text(out, "aspect", fact->label);
+		return;
+	}
+	json_put_text(out, "type", fact->label);
+	name_put(out, "src", fact->subject);
+	name_put(out, "dst", fact->dst);
+	if (fact->builder)
+		name_put(out, "builder", name_of_root(fact->builder));
+	json_put_text(out, "origin", origin_name(fact->origin));
+}
+
+void
 fact_open_record(struct buf *out, const struct fact *fact)
 {
 	json_open_object(out, NULL);
 	json_put_text(out, "kind", fact_is_relation(fact) ? "relation" : "aspect");
 	json_put_text(out, "op", op_names[fact->op]);
-	json_put_text(out, "source", fact->writer);
+	fact_put_key(out, fact);
 	if (fact_is_relation(fact)) {
-		json_put_text(out, "type", fact->label);
-		name_put(out, "src", fact->subject);
-		name_put(out, "dst", fact->dst);
-		if (fact->builder)
-			name_put(out, "builder", name_of_root(fact->builder));
-		json_put_text(out, "origin", origin_name(fact->origin));
 		if (fact->value)
 			json_put_members(out, fact->value);
 		return;
 	}
-	name_put(out, "urn", fact->subject);
-	json_put_text(out, "aspect", fact->label);
 	if (fact->value)
 		json_put_raw(out, "value", fact->value);
 	if (fact->extra)

@@ -89,6 +89,8 @@ int fact_take_value(struct arena *arena, struct json *value, struct fact *fact, 
 void fact_take_extra(struct arena *arena, struct json *fields, struct fact *fact);
 /* Opens a record and writes the fact in it, leaving it open for more fields. */
 void fact_open_record(struct buf *out, const struct fact *fact);
+/* Writes the members that tell the fact from every other. */
+void fact_put_key(struct buf *out, const struct fact *fact);
 /*
  * The entity that decides which scope a fact lies in: an aspect's own; a relation's builder, else
  * the end that only the writer's source names, else the end that the dictionary calls its subject.

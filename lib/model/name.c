@@ -214,26 +214,18 @@ name_parent(struct arena *arena, struct name name, struct name *parent)
 	return true;
 }
 
-/* Whether `text` is `prefix`, or that and more parts. */
-static bool
-extends(const char *text, const char *prefix)
-{
-	size_t len = strlen(prefix);
-
-	return strncmp(text, prefix, len) == 0 && (!text[len] || text[len] == '.');
-}
-
 bool
 name_is_under(struct name name, struct name ancestor)
 {
 	if (ancestor.part[0])
-		return text_equal(name.root, ancestor.root) && extends(name.part, ancestor.part);
-	if (extends(name.root, ancestor.root))
+		return text_equal(name.root, ancestor.root) &&
+		    text_is_within(name.part, ancestor.part, '.');
+	if (text_is_within(name.root, ancestor.root, '.'))
 		return true;
 	const char *id = after_type(name.root);
 	const char *outer_id = after_type(ancestor.root);
 
-	if (!extends(id, outer_id) || text_equal(id, outer_id))
+	if (!text_is_within(id, outer_id, '.') || text_equal(id, outer_id))
 		return false;
 	const struct entity_type *type = name_type(name_of_root(name.root));
 

@@ -168,26 +168,13 @@ is_kafka_instance(const struct registry *r, const char *source)
 	return kind && text_equal(kind, "kafka") && !text_equal(source, "kafka");
 }
 
-static bool
-is_among(const char *platform, const char *const *platforms)
-{
-	while (*platforms && !text_equal(*platforms, platform))
-		platforms++;
-	return *platforms;
-}
-
 /* Some of DataHub's connectors put Snowflake's names in lower case, and some do not. */
 static const char *
 spell_name(struct arena *arena, const char *platform, const char *name)
 {
-	struct buf lower = {0};
-
 	if (!text_equal(platform, "snowflake"))
 		return name;
-	text_add_lower(&lower, name, strlen(name));
-	name = arena_strdup(arena, buf_text(&lower));
-	buf_free(&lower);
-	return name;
+	return text_lower(arena, name);
 }
 
 static const char *
@@ -241,7 +228,7 @@ take_table(struct arena *arena, const struct registry *r, const char *platform, 
 	size_t db = 0;
 
 	if (last >= 2 &&
-	    (!is_among(platform, report_tools) || registry_text(r, dotted.parts[0], "kind"))) {
+	    (!text_is_among(platform, report_tools) || registry_text(r, dotted.parts[0], "kind"))) {
 		size_t first = last > 2 && text_equal(dotted.parts[0], platform);
 
 		db = last - 1;
@@ -316,7 +303,7 @@ take_dataset(struct arena *arena, const struct registry *r, const char *text, st
 		take_topic(arena, r, platform, key.items[1], urn);
 		return "topic";
 	}
-	if (is_among(platform, stores) && strchr(key.items[1], '/')) {
+	if (text_is_among(platform, stores) && strchr(key.items[1], '/')) {
 		take_path(arena, r, platform, key.items[1], urn);
 		return "path";
 	}

@@ -70,15 +70,6 @@ guess_type(const struct registry *r, struct openlineage_name given)
 	return "tab";
 }
 
-static const char *
-finish_text(struct arena *arena, struct buf *text)
-{
-	const char *copy = arena_strdup(arena, buf_text(text));
-
-	buf_free(text);
-	return copy;
-}
-
 const char *
 openlineage_without_secrets(struct arena *arena, const char *text)
 {
@@ -97,7 +88,7 @@ openlineage_without_secrets(struct arena *arena, const char *text)
 			    arena, "%.*s://%s", (int)(slashes - text), text, found + 1);
 	}
 	secret_mask(&masked, text, strlen(text));
-	return finish_text(arena, &masked);
+	return text_take(arena, &masked);
 }
 
 /* Producers quote parts as SQL does, or put a backslash before a dot that is none of the joints. */
@@ -123,15 +114,6 @@ split_table(struct arena *arena, struct openlineage_name given)
 	return urn;
 }
 
-static const char *
-in_lower_case(struct arena *arena, const char *text)
-{
-	struct buf lower = {0};
-
-	text_add_lower(&lower, text, strlen(text));
-	return finish_text(arena, &lower);
-}
-
 /* Each catalog is a source of its own, but for the systems that have none. */
 static void
 locate_catalog(struct arena *arena, const struct registry *r, struct openlineage_place *place)
@@ -151,7 +133,7 @@ locate_catalog(struct arena *arena, const struct registry *r, struct openlineage
 	if (!source)
 		source = registry_resolve(r, place->catalog);
 	if (!source && has_scheme(namespace, ANY_CASE))
-		source = registry_resolve(r, in_lower_case(arena, place->catalog));
+		source = registry_resolve(r, text_lower(arena, place->catalog));
 	if (!source && !has_scheme(namespace, QUERY_ENGINES))
 		source = registry_resolve(r, namespace);
 	if (source || is_per_database) {
@@ -183,8 +165,8 @@ locate_table(struct arena *arena, const struct registry *r, struct openlineage_n
 		place->catalog =
 		    i ? arena_printf(arena, "%s.%s", place->catalog, urn.parts[i]) : urn.parts[i];
 	if (openlineage_folds_case(given.namespace)) {
-		place->name = in_lower_case(arena, place->name);
-		place->database = in_lower_case(arena, place->database);
+		place->name = text_lower(arena, place->name);
+		place->database = text_lower(arena, place->database);
 	}
 	if (place->catalog)
 		locate_catalog(arena, r, place);
@@ -280,7 +262,7 @@ openlineage_field_part(struct arena *arena, const char *field)
 	take_dotted(arena, &urn, field);
 	buf_add_text(&part, NAME_FIELD);
 	urn_add_parts(&part, &urn, 0, urn.count);
-	const char *text = finish_text(arena, &part);
+	const char *text = text_take(arena, &part);
 
 	return field[0] && strlen(text) <= URN_MAX_NAME ? text : NULL;
 }
@@ -292,7 +274,7 @@ join_parts(
 	struct buf text = {0};
 
 	convert_add_parts(&text, urn, first, end, reserved);
-	return finish_text(arena, &text);
+	return text_take(arena, &text);
 }
 
 static const char *
@@ -461,7 +443,7 @@ from_openlineage(struct arena *arena, const struct registry *r, const char *text
 	if (take_dataset(arena, r, place, urn, e) < 0)
 		return -1;
 	if (field && openlineage_folds_case(given.namespace))
-		field = in_lower_case(arena, field);
+		field = text_lower(arena, field);
 	if (field)
 		take_dotted(arena, urn, field);
 	return convert_finish(arena, r, urn, field ? "field" : place.type, e);

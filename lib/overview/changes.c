@@ -169,8 +169,8 @@ tell_aspect(struct story *s, const char *label, const char *old_text, const char
 	/* What changed is hidden from this reader. */
 	if (old_text && new_text && text_equal(old_text, new_text))
 		return;
-	const struct json *old = old_text ? gather_parse(s->g, old_text) : NULL;
-	const struct json *new = new_text ? gather_parse(s->g, new_text) : NULL;
+	const struct json *old = old_text ? json_of(s->g->arena, old_text) : NULL;
+	const struct json *new = new_text ? json_of(s->g->arena, new_text) : NULL;
 
 	if (text_equal(label, "schema")) {
 		tell_schema(s, old, new);

@@ -82,7 +82,7 @@ put_others(struct gather *g)
 			continue;
 		struct json *object = gather_member(g, other, o->label, JSON_OBJECT);
 
-		JSON_EACH(field, gather_parse(g, o->value))
+		JSON_EACH(field, json_of(g->arena, o->value))
 			if (!has_place(o->label, field->key))
 				gather_put(g, object, field->key,
 				    gather_field(g, gather_own(g, o->label), field->key));

@@ -5,14 +5,6 @@
 #include "base/text.h"
 #include "io/json_write.h"
 
-struct json *
-gather_parse(struct gather *g, const char *json)
-{
-	struct error ignored; /* values were checked when they were loaded */
-
-	return json_parse(g->arena, json, strlen(json), &ignored);
-}
-
 static bool
 is_empty(const struct json *value)
 {
@@ -40,7 +32,7 @@ take_field(struct gather *g, const char *value, const char *field)
 	if (is_plain && !strstr(value, field))
 		return NULL;
 	if (!json_get(g->parsed, field) || !text_equal(value, buf_text(&g->parsed_text))) {
-		g->parsed = gather_parse(g, value);
+		g->parsed = json_of(g->arena, value);
 		buf_clear(&g->parsed_text);
 		buf_add_text(&g->parsed_text, value);
 	}
@@ -133,5 +125,5 @@ gather_put_number(struct gather *g, struct json *object, const char *key, double
 		json_put_int(&g->text, NULL, (int64_t)number); /* which is far quicker */
 	else
 		json_put_number(&g->text, NULL, round(number * 1000) / 1000);
-	json_append(object, key, gather_parse(g, buf_text(&g->text)));
+	json_append(object, key, json_of(g->arena, buf_text(&g->text)));
 }

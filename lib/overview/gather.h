@@ -57,7 +57,6 @@ struct known {
 struct known gather_field(struct gather *g, struct opinion_range aspect, const char *field);
 /* An aspect of the subject. */
 struct opinion_range gather_own(struct gather *g, const char *aspect);
-struct json *gather_parse(struct gather *g, const char *json);
 
 /* The member of that key, which is made if it is absent. */
 struct json *gather_member(

@@ -59,7 +59,7 @@ add_link(struct gather *g, struct link link)
 	link.role = arena_strdup(g->arena, link.role);
 	link.name.part = arena_strdup(g->arena, link.name.part);
 	link.own_part = arena_strdup(g->arena, link.own_part ? link.own_part : "");
-	link.writer = link.writer ? arena_strdup(g->arena, link.writer) : NULL;
+	link.writer = arena_keep(g->arena, link.writer);
 	VEC_PUSH(&g->links, link);
 }
 

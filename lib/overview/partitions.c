@@ -1,6 +1,5 @@
 /* The first and last partitions of a table, and a partition's own values. */
 #include "query/partitions.h"
-#include "base/text.h"
 #include "overview/gather.h"
 #include "partition/listing.h"
 #include "partition/stored.h"
@@ -112,7 +111,7 @@ put_values(struct gather *g)
 		const struct key_value *value = &name.values[i];
 
 		json_set(values, partition_unescape(g->arena, value->key, strlen(value->key)),
-		    value->text ? json_new_text(g->arena, value->text) : gather_parse(g, "null"));
+		    value->text ? json_new_text(g->arena, value->text) : json_of(g->arena, "null"));
 	}
 }
 

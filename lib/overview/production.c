@@ -43,15 +43,6 @@ struct workshop {
 	struct aspects aspects; /* of the runs and the baselines */
 };
 
-static int64_t
-time_in(const struct json *value, const char *key, int64_t otherwise)
-{
-	const char *text = json_get_text(value, key);
-	int64_t time;
-
-	return text && timestamp_parse(text, NULL, &time) ? time : otherwise;
-}
-
 static int
 compare_runs(const void *a, const void *b)
 {
@@ -232,10 +223,10 @@ list_runs(struct workshop *w, id_list *ids, run_list *runs)
 
 		run->entity = entities_get(&w->sheaf->catalog->entities, *id);
 		run->value = aspects_merge(&w->aspects, run->entity, "", "run");
-		run->started = time_in(run->value, "started", 0);
-		run->ended = time_in(run->value, "ended", 0);
-		run->due =
-		    run->started ? run->started : time_in(run->value, "scheduled", run->ended);
+		run->started = json_get_time(run->value, "started", 0);
+		run->ended = json_get_time(run->value, "ended", 0);
+		run->due = run->started ? run->started
+					: json_get_time(run->value, "scheduled", run->ended);
 	}
 	VEC_SORT(runs, compare_runs);
 }
@@ -314,7 +305,7 @@ tell_runs(struct workshop *w, struct gather *g, const strings *roots)
 
 		if (job->told) {
 			VEC_FREE(&ids);
-			return gather_parse(g, job->told);
+			return json_of(g->arena, job->told);
 		}
 		VEC_EACH(run, &job->runs)
 			VEC_PUSH(&ids, *run);

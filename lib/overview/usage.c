@@ -1,7 +1,6 @@
 /* Who queries the subject, and how much. */
 #include "query/usage.h"
 
-#include "base/text.h"
 #include "overview/gather.h"
 
 enum {

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "partition/stored.h"
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "base/timestamp.h"
 #include "partition/listing.h"
 #include "partition/rules.h"
 

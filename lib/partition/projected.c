@@ -4,8 +4,6 @@
  */
 #include "partition/projected.h"
 
-#include "base/text.h"
-
 /* Whether the values from one to the other ascend or descend as the literal sees them. */
 static bool
 is_in_order(const struct rule *rule, enum value_type type, const struct binding *ends)
@@ -78,7 +76,7 @@ add_stretch(struct projection *p, size_t key, struct stretch stretch, struct bin
 		buf_add_char(outcome, (char)selection_test(s, *test, &example));
 	stretch.outcome = keyset_add(&axis->outcomes, buf_text(outcome), outcome->len);
 	if (stretch.outcome == axis->alike.count) {
-		example.text = example.text ? arena_strdup(&p->arena, example.text) : NULL;
+		example.text = arena_keep(&p->arena, example.text);
 		VEC_ADD(&axis->alike)->example = example;
 	}
 	axis->alike.items[stretch.outcome].count += stretch.count;

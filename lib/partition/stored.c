@@ -211,12 +211,6 @@ add_group(struct search *s, struct lane *lane, struct key_value value, size_t fi
 		VEC_PUSH(&lane->groups, ((struct group){value, first, count}));
 }
 
-static bool
-is_same_text(const char *a, const char *b)
-{
-	return a && b ? text_equal(a, b) : a == b;
-}
-
 /* The last group of a full page may go on. It is read again, unless it fills the page. */
 static void
 end_page(struct search *s, struct lane *lane, struct key_value last, bool fills_page)
@@ -246,8 +240,8 @@ read_page(struct search *s, struct lane *lane, size_t depth, struct error *e)
 		const struct partition_name *names = lane->names.items;
 		struct key_value value = names[first].values[depth];
 
-		while (end < lane->names.count &&
-		    is_same_text(names[end].values[depth].text, value.text))
+		while (
+		    end < lane->names.count && text_same(names[end].values[depth].text, value.text))
 			end++;
 		if (end < lane->names.count || lane->is_read)
 			add_group(s, lane, value, first, end - first);

@@ -1,8 +1,5 @@
 #include "partition/suggest.h"
 
-#include <inttypes.h>
-
-#include "base/text.h"
 #include "io/json_write.h"
 #include "partition/infer.h"
 #include "partition/listing.h"

@@ -177,7 +177,8 @@ catalog_read_fields(struct catalog *c, id_list *tables, struct error *e)
 	return found;
 }
 
-bool
+/* Whether the entity's own source decides which fields it has. */
+static bool
 catalog_knows_fields(const struct catalog *c, const struct entity *entity)
 {
 	return has_mark(c, entity, HAS_SCHEMA);

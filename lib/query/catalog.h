@@ -52,8 +52,6 @@ int catalog_scan_read(struct catalog *c, struct fact_scan *scan, struct error *e
 
 /* Reads which fields the tables have, for the next two. It may reorder and shorten the list. */
 int catalog_read_fields(struct catalog *c, id_list *tables, struct error *e);
-/* Whether the entity's own source decides which fields it has. */
-bool catalog_knows_fields(const struct catalog *c, const struct entity *entity);
 /* False only if the part is a field that the entity's own source does not list. */
 bool catalog_allows_part(struct catalog *c, const struct entity *entity, const char *part);
 

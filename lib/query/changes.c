@@ -144,9 +144,8 @@ static void
 put_changed(struct buf *out, const char *before_text, const char *after_text)
 {
 	struct arena arena = {0};
-	struct error ignored; /* values were checked when they were loaded */
-	const struct json *before = json_parse(&arena, before_text, strlen(before_text), &ignored);
-	const struct json *after = json_parse(&arena, after_text, strlen(after_text), &ignored);
+	const struct json *before = json_of(&arena, before_text);
+	const struct json *after = json_of(&arena, after_text);
 
 	json_open_array(out, "changed");
 	JSON_EACH(field, after)
@@ -164,18 +163,7 @@ put_fact(struct buf *out, const struct change *change)
 {
 	const struct fact *fact = &change->fact;
 
-	json_put_text(out, "source", fact->writer);
-	if (fact_is_relation(fact)) {
-		json_put_text(out, "type", fact->label);
-		name_put(out, "src", fact->subject);
-		name_put(out, "dst", fact->dst);
-		if (fact->builder)
-			name_put(out, "builder", name_of_root(fact->builder));
-		json_put_text(out, "origin", origin_name(fact->origin));
-	} else {
-		name_put(out, "urn", fact->subject);
-		json_put_text(out, "aspect", fact->label);
-	}
+	fact_put_key(out, fact);
 	if (change->op == OP_RENAME) {
 		name_put(out, "from", name_of_root(change->before));
 		return;

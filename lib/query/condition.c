@@ -140,17 +140,6 @@ condition_read_number(const char *text, double *number)
 	return end != text && !text[strspn(text, "0123456789+-.eE")] && !*end && isfinite(*number);
 }
 
-static const char *
-fold(const struct translator *t, const char *text)
-{
-	struct buf folded = {0};
-
-	text_add_folded(&folded, text, strlen(text));
-	text = arena_strdup(t->arena, buf_text(&folded));
-	buf_free(&folded);
-	return text;
-}
-
 /* Gives a literal's text, and the type that its spelling has. */
 static int
 read_constant(const struct translator *t, const struct expr *x, struct literal *l)
@@ -218,7 +207,7 @@ convert_text(const struct translator *t, const struct condition *test, struct li
 		return 0;
 	if (is_exact && test->attribute.kind == ATTRIBUTE_URN)
 		l->text = spell_urn(t, l->text);
-	l->text = fold(t, l->text);
+	l->text = text_folded(t->arena, l->text);
 	if (is_exact && text_equal(test->attribute.name, "type"))
 		return check_type_name(t, l->text);
 	return 0;
@@ -342,7 +331,7 @@ like(const struct translator *t, const struct path *path, const struct expr *val
 	*pattern = (struct literal){
 	    .type = VALUE_TEXT, .text = arena_strdup(t->arena, buf_text(&respelt))};
 	if (folds)
-		pattern->text = fold(t, pattern->text);
+		pattern->text = text_folded(t->arena, pattern->text);
 	test->ignores_case = folds;
 	test->literals = pattern;
 	buf_free(&respelt);

@@ -291,7 +291,6 @@ add_edge(struct ol_export *x, const struct stored_fact *stored)
 	bool derives = text_equal(fact->label, "derives");
 	bool consumes = text_equal(fact->label, "consumes");
 	struct ol_edge edge = {.is_indirect = fact->digest.flags & RELATION_INDIRECT};
-	struct error ignored;
 
 	if (fact->digest.flags & RELATION_SUPPRESS ||
 	    !(derives || consumes || text_equal(fact->label, "produces")) ||
@@ -307,24 +306,11 @@ add_edge(struct ol_export *x, const struct stored_fact *stored)
 	if (derives) {
 		edge.src = copy_end(x, fact->subject);
 		edge.dst = copy_end(x, fact->dst);
-		edge.value = json_parse(&x->arena, fact->value, strlen(fact->value), &ignored);
+		edge.value = json_of(&x->arena, fact->value);
 	} else {
 		*(consumes ? &edge.src : &edge.dst) = copy_end(x, name_of_root(fact->dst.root));
 	}
 	VEC_PUSH(&x->edges, edge);
-}
-
-/* One edge may have several origins and writers. */
-static void
-sort_edges(struct ol_export *x)
-{
-	size_t kept = 0;
-
-	VEC_SORT(&x->edges, ol_compare_edges);
-	VEC_EACH(edge, &x->edges)
-		if (kept == 0 || ol_compare_edges(&x->edges.items[kept - 1], edge) != 0)
-			x->edges.items[kept++] = *edge;
-	x->edges.count = kept;
 }
 
 static int
@@ -344,7 +330,7 @@ read_page(struct ol_export *x, const entity_list *page, struct error *e)
 			add_edge(x, stored);
 	fact_scan_close(&scan);
 	VEC_FREE(&ids);
-	sort_edges(x);
+	VEC_SORT_DISTINCT(&x->edges, ol_compare_edges);
 	return found;
 }
 

@@ -28,7 +28,7 @@ ol_compare_edges(const void *a, const void *b)
 static const char *
 upper(struct ol_export *x, const char *text)
 {
-	char *copy = text ? arena_strdup(&x->arena, text) : NULL;
+	char *copy = arena_keep(&x->arena, text);
 
 	for (char *c = copy; c && *c; c++)
 		*c = (char)toupper((unsigned char)*c);

@@ -98,8 +98,7 @@ ordering_add_line(struct ordering *o, const char *line)
 {
 	struct ordered_row *row = add_row(o);
 	struct arena arena = {0};
-	struct error ignored; /* it is our own */
-	const struct json *record = json_parse(&arena, line, strlen(line), &ignored);
+	const struct json *record = json_of(&arena, line);
 
 	row->line = arena_strdup(&o->arena, line);
 	for (size_t i = 0; i < o->terms->count; i++) {

@@ -1,5 +1,4 @@
 /* Lists the relations that a query is about: filtered as they are found, and then sorted. */
-#include "base/text.h"
 #include "io/json_write.h"
 #include "io/sorter.h"
 #include "query/answer.h"
@@ -24,8 +23,7 @@ struct finder {
 static void
 add_waiting(struct finder *f, const char *line)
 {
-	struct error ignored; /* the line is our own */
-	struct json *record = json_parse(&f->waiting.arena, line, strlen(line), &ignored);
+	struct json *record = json_of(&f->waiting.arena, line);
 
 	VEC_PUSH(&f->waiting.subjects, ((struct subject){NULL, name_of_root(""), record}));
 }

@@ -11,7 +11,8 @@ subject_key(struct buf *key, struct name name)
 	buf_add_text(key, name.part);
 }
 
-uint32_t
+/* Returns the index of an end, and copies its texts. */
+static uint32_t
 links_end(struct links *links, struct subject end)
 {
 	subject_key(&links->key, end.name);
@@ -71,7 +72,8 @@ starts_free(struct starts *s)
 	buf_free(&s->key);
 }
 
-int
+/* Gives their entities to the ends that have only a name. */
+static int
 links_look_up(struct links *links, struct catalog *c, struct error *e)
 {
 	struct keyset roots = {0};

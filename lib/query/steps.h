@@ -48,8 +48,6 @@ struct crossing {
 /* Returns how many there are. */
 size_t step_crossings(const struct step *step, struct crossing crossings[STEP_MOST_CROSSINGS]);
 
-/* For steps_*.c. This one returns the index of an end, and copies its texts. */
-uint32_t links_end(struct links *links, struct subject end);
 void links_add(struct links *links, size_t from, struct subject end);
 /* Spells a subject as a key. */
 void subject_key(struct buf *key, struct name name);
@@ -59,8 +57,6 @@ int links_ascend(struct links *links, struct catalog *c, const struct step *step
     const subject_list *from, struct error *e);
 int links_descend(struct links *links, struct catalog *c, const struct step *step,
     const subject_list *from, struct error *e);
-/* Gives their entities to the ends that have only a name. */
-int links_look_up(struct links *links, struct catalog *c, struct error *e);
 
 /* Whether the step gives, or reads, all the names of a job that `same_as` joins. */
 bool step_leads_to_jobs(const struct step *step);

@@ -1,5 +1,4 @@
 /* The steps that cross stored relations. */
-#include "base/text.h"
 #include "query/steps.h"
 
 static const struct crossing lineage[][STEP_MOST_CROSSINGS] = {

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
-#include "base/text.h"
 #include "base/timestamp.h"
 
 #define DAY (86400 * TIMESTAMP_SECOND)
@@ -33,14 +32,6 @@ usage_decay(int32_t from, int32_t to)
 	return exp2(((double)from - to) / USAGE_HALF_LIFE);
 }
 
-static const struct json *
-parse_value(struct arena *arena, const struct opinion *opinion)
-{
-	struct error ignored; /* values were checked when they were loaded */
-
-	return json_parse(arena, opinion->value, strlen(opinion->value), &ignored);
-}
-
 int
 usage_newest_day(struct catalog *c, int32_t *day, struct error *e)
 {
@@ -56,7 +47,7 @@ usage_newest_day(struct catalog *c, int32_t *day, struct error *e)
 	*day = USAGE_NO_DAY;
 	VEC_EACH(log, &logs.opinions) {
 		int32_t last =
-		    usage_day_parse(json_get_text(parse_value(&logs.arena, log), "last_day"));
+		    usage_day_parse(json_get_text(json_of(&logs.arena, log->value), "last_day"));
 
 		*day = last > *day ? last : *day;
 	}
@@ -104,7 +95,7 @@ usage_heat(struct opinion_range usage, int32_t day)
 	double heat = 0;
 
 	for (const struct opinion *log = usage.first; log != usage.end; log++) {
-		const struct json *value = parse_value(&arena, log);
+		const struct json *value = json_of(&arena, log->value);
 
 		heat += weight_on(value, day) * stored_heat(value, NULL);
 	}
@@ -211,7 +202,7 @@ usage_read(struct usage *u, struct opinion_range usage)
 
 	u->last_used = USAGE_NO_DAY;
 	for (const struct opinion *log = usage.first; log != usage.end; log++) {
-		const struct json *value = parse_value(&arena, log);
+		const struct json *value = json_of(&arena, log->value);
 		double weight = weight_on(value, u->day);
 
 		u->heat += weight * stored_heat(value, u->column);

@@ -1,5 +1,4 @@
 /* The nodes of a map, with what the catalog says of them and of their columns. */
-#include "base/text.h"
 #include "io/json_write.h"
 #include "model/schema.h"
 #include "query/aspects.h"

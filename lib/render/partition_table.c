@@ -9,12 +9,7 @@ static const char *const own_columns[] = {"rows", "bytes", "files", "modified", 
 static const char *
 column_of_key(struct arena *arena, const char *key)
 {
-	struct buf lower = {0};
-
-	text_add_lower(&lower, key, strlen(key));
-	const char *name = arena_strdup(arena, buf_text(&lower));
-
-	buf_free(&lower);
+	const char *name = text_lower(arena, key);
 	for (size_t i = 0; i < COUNT_OF(own_columns); i++)
 		if (text_equal(name, own_columns[i]))
 			return arena_printf(arena, "values.%s", name);
@@ -36,10 +31,9 @@ static void
 add_record(void *context, const char *text)
 {
 	struct partition_table *t = context;
-	struct error ignored;
 
 	arena_reset(&t->arena);
-	struct json *record = json_parse(&t->arena, text, strlen(text), &ignored);
+	struct json *record = json_of(&t->arena, text);
 
 	buf_clear(&t->row);
 	json_open_object(&t->row, NULL);

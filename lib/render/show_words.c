@@ -7,15 +7,6 @@
 #include "io/json_write.h"
 
 static const char *
-keep(struct arena *arena, struct buf *text)
-{
-	const char *kept = arena_strdup(arena, buf_text(text));
-
-	buf_free(text);
-	return kept;
-}
-
-static const char *
 size_words(struct arena *arena, double bytes)
 {
 	static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
@@ -49,7 +40,7 @@ count_words(struct arena *arena, double count)
 		if (left > 1 && left % 3 == 1 && *digits != '-')
 			buf_add_char(&text, ',');
 	}
-	return keep(arena, &text);
+	return text_take(arena, &text);
 }
 
 static const char *
@@ -112,9 +103,9 @@ words_value(struct arena *arena, const char *key, const struct json *value)
 		struct buf json = {0};
 
 		json_put_value(&json, NULL, item);
-		buf_add_text(&text, keep(arena, &json));
+		buf_add_text(&text, text_take(arena, &json));
 	}
-	return keep(arena, &text);
+	return text_take(arena, &text);
 }
 
 const char *
@@ -154,7 +145,7 @@ words_part(struct arena *arena, const char *urn)
 	if (!urn)
 		return NULL;
 	text_add_percent_decoded(&text, urn + 1, strlen(urn + 1));
-	return keep(arena, &text);
+	return text_take(arena, &text);
 }
 
 const char *
@@ -170,7 +161,7 @@ words_bars(struct arena *arena, const struct json *numbers)
 		return NULL;
 	JSON_EACH(number, numbers)
 		buf_add_text(&text, bars[(size_t)ceil(json_number(number, 0) / most * 8)]);
-	return keep(arena, &text);
+	return text_take(arena, &text);
 }
 
 const char *

@@ -81,11 +81,10 @@ static const char *
 spell_result(struct arena *arena, const struct load_entry *entry)
 {
 	const char *text = "";
-	struct error no_counts;
 
 	if (!entry->revision)
 		return entry->loaded ? entry->message : "";
-	JSON_EACH(count, json_parse(arena, entry->counts, strlen(entry->counts), &no_counts))
+	JSON_EACH(count, json_of(arena, entry->counts))
 		if (json_number(count, 0) != 0)
 			text = arena_printf(
 			    arena, "%s%s%s %s", text, text[0] ? ", " : "", count->key, count->text);

@@ -99,8 +99,7 @@ void
 table_add(void *table, const char *record)
 {
 	struct table *t = table;
-	struct error ignored; /* the record is our own */
-	const struct json *members = json_parse(&t->record, record, strlen(record), &ignored);
+	const struct json *members = json_of(&t->record, record);
 
 	add_header(t);
 	for (size_t i = 0; i < t->columns.count; i++) {

@@ -131,12 +131,11 @@ add_derivation(struct likeness *k, const struct stored_fact *stored, struct aren
 {
 	const struct fact *fact = &stored->fact;
 	struct graph *g = k->estate->graph;
-	struct error ignored;
 
 	if (!text_starts(fact->dst.part, NAME_FIELD) ||
 	    fact->digest.flags & (RELATION_SUPPRESS | RELATION_INDIRECT))
 		return;
-	const struct json *value = json_parse(arena, fact->value, strlen(fact->value), &ignored);
+	const struct json *value = json_of(arena, fact->value);
 	const char *transform = json_get_text(value, "transform");
 	bool is_copied = transform && text_equal(transform, "identity");
 	struct derivation derivation = {graph_find(g, stored->ends.dst->id, fact->dst.part),

@@ -14,14 +14,6 @@ static const struct {
     {"conflicting_metric", "warn"}, {"idle", "bad"}, {"costly", "warn"}, {"fair", "good"},
     {"missed", "bad"}, {"at_risk", "warn"}, {"safe", "good"}};
 
-static const struct json *
-parse_record(struct arena *arena, const char *record)
-{
-	struct error ignored; /* it is our own */
-
-	return json_parse(arena, record, strlen(record), &ignored);
-}
-
 static void
 add_label(struct buf *out, const char *open, const char *key, const char *close)
 {
@@ -120,7 +112,7 @@ report_page_add(
     struct output *out, const strings *columns, const char *const *details, const char *row)
 {
 	struct arena arena = {0};
-	const struct json *members = parse_record(&arena, row);
+	const struct json *members = json_of(&arena, row);
 
 	buf_add_text(&out->text, "<tr>");
 	VEC_EACH(column, columns) {
@@ -147,7 +139,7 @@ report_page_close(struct output *out, const char *title, const char *summary)
 	struct arena arena = {0};
 
 	buf_add_text(&out->text, "</tbody></table></div><dl class=\"totals\">");
-	JSON_EACH(member, parse_record(&arena, summary))
+	JSON_EACH(member, json_of(&arena, summary))
 		if (!text_equal(member->key, "kind") && !text_equal(member->key, "of"))
 			add_member(&out->text, member);
 	buf_add_text(&out->text, "</dl></main>");

@@ -72,12 +72,6 @@ tally(struct card *card, enum part_kind kind, double points)
 	card->parts[kind].faults += points < 1;
 }
 
-static bool
-is_filled(const char *text)
-{
-	return text && text[strspn(text, " \t\r\n")];
-}
-
 static const struct buf *
 field_key(struct scorer *r, const struct entity *table, const char *part)
 {
@@ -108,7 +102,7 @@ read_descriptions(struct scorer *r, struct error *e)
 			const struct buf *key =
 			    field_key(r, stored->ends.subject, fact->subject.part);
 
-			if (is_filled(json_get_text(value, "description")))
+			if (!text_is_blank(json_get_text(value, "description")))
 				keyset_add(&r->described, key->data, key->len);
 		}
 	}
@@ -132,7 +126,7 @@ score_comments(void *scorer, uint32_t table, struct aspects *aspects)
 		const struct buf *key = field_key(r, entity, field->part);
 
 		tally(&r->cards[table], PART_COMMENTS,
-		    is_filled(field->comment) ||
+		    !text_is_blank(field->comment) ||
 			keyset_find(&r->described, key->data, key->len) != KEYSET_NONE);
 	}
 	VEC_FREE(&fields);

@@ -1,7 +1,6 @@
 /* What all kinds of answer do with their hits. */
 #include <math.h>
 
-#include "base/text.h"
 #include "io/json_write.h"
 #include "query/filter.h"
 #include "search/domains.h"

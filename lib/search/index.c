@@ -1,6 +1,5 @@
 #include "search/index.h"
 
-#include "base/text.h"
 #include "graph/index.h"
 #include "store/loads.h"
 

@@ -33,16 +33,6 @@ read_milestone(const struct json *object)
 	    remote_integer(json_get(object, "last_row"))};
 }
 
-static void
-put_milestone(struct buf *out, const char *key, const struct milestone *m)
-{
-	json_open_object(out, key);
-	json_put_int(out, "revision", m->revision);
-	json_put_int(out, "loaded", m->loaded);
-	json_put_int(out, "last_row", m->last_row);
-	json_close_object(out);
-}
-
 /* Of two updates at once, the state of the one that goes further stays. */
 int
 remote_write_state(struct remote *r, struct error *e)
@@ -54,8 +44,8 @@ remote_write_state(struct remote *r, struct error *e)
 
 	dsl_open_leaf(&body, NULL, "state");
 	json_put_int(&body, "format", FORMAT);
-	put_milestone(&body, "done", &state->done);
-	put_milestone(&body, "due", &state->due);
+	milestone_put(&body, "done", &state->done);
+	milestone_put(&body, "due", &state->due);
 	json_open_array(&body, "writers");
 	for (size_t at = 0; at < writers->len; at += strlen(writers->data + at) + 1)
 		json_put_text(&body, NULL, writers->data + at);

@@ -44,22 +44,13 @@ take_database(struct inventory *inv, const struct db_rows *row)
 		database->description = inventory_keep(inv, db_named(row, "SCHEMA_COMMENT"));
 }
 
-static const char *
-lower(struct inventory *inv, const char *text)
-{
-	buf_clear(&inv->key);
-	if (text)
-		text_add_lower(&inv->key, text, strlen(text));
-	return inventory_keep(inv, buf_text(&inv->key));
-}
-
 static void
 take_storage(struct inventory *inv, struct table *t, const struct db_rows *row)
 {
 	static const char *const remote[] = {"federated", "spider", "connect", "mysql", "jdbc"};
 
 	t->kind = "table";
-	t->format = lower(inv, db_text(row, 3));
+	t->format = inventory_keep(inv, text_lower(&inv->arena, db_text(row, 3)));
 	t->description = inventory_keep(inv, db_text(row, 4));
 	t->rows = figure_of(db_text(row, 5));
 	t->bytes = figure_of(db_text(row, 6));

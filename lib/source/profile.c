@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "io/json_write.h"
 #include "lineage/propagate_levels.h"
@@ -153,10 +152,8 @@ time_of(struct profiles *p, const char *root, struct json *value)
 void
 profiles_put(struct profiles *p, struct batch_writer *out, const char *root, const char *value)
 {
-	struct error ignored;
-
 	arena_reset(&p->scratch);
-	struct json *tree = json_parse(&p->scratch, value, strlen(value), &ignored);
+	struct json *tree = json_of(&p->scratch, value);
 
 	if (!tree || strlen(value) + sizeof(struct timestamp_text) > FACT_MAX_VALUE) {
 		batch_warning(out, name_of_root(root), "no_profile",

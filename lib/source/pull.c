@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/progress.h"
-#include "base/secret.h"
 #include "io/json_write.h"
 #include "store/loads.h"
 
@@ -30,14 +29,11 @@ static void
 put_failure(struct batch_writer *batch, struct name source, const struct error *e)
 {
 	struct buf *record = batch_open_record(batch, "problem");
-	struct buf message = {0};
 
-	secret_mask(&message, e->message, strlen(e->message));
 	name_put(record, "urn", source);
 	json_put_text(record, "code", failure_code(e->status));
-	json_put_text(record, "message", buf_text(&message));
+	json_put_masked(record, "message", e->message);
 	output_close_record(batch->out);
-	buf_free(&message);
 }
 
 static void

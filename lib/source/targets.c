@@ -49,8 +49,7 @@ static const char *
 source_id_in(struct arena *arena, const char *properties)
 {
 	struct arena scratch = {0};
-	struct error ignored;
-	const struct json *value = json_parse(&scratch, properties, strlen(properties), &ignored);
+	const struct json *value = json_of(&scratch, properties);
 	const struct json *id = json_get(value, "source_id");
 	bool has_id = json_is(id, JSON_STRING) || json_is(id, JSON_NUMBER);
 	const char *text = has_id ? arena_strdup(arena, id->text) : NULL;

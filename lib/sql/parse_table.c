@@ -54,7 +54,7 @@ parse_column_aliases(struct parser *p)
 }
 
 /* alias = [[AS] name ["(" names ")"]] */
-void
+static void
 parse_from_alias(struct parser *p, struct from *from)
 {
 	if (take(p, KW_AS)) {

@@ -131,7 +131,6 @@ struct from *parse_from(struct parser *p) RETURNS_NODE;
 struct from *parse_from_rest(struct parser *p, struct from *first) RETURNS_NODE;
 struct from *parse_lateral_views(struct parser *p);
 struct from *parse_from_item(struct parser *p) RETURNS_NODE;
-void parse_from_alias(struct parser *p, struct from *from);
 bool parser_at_pivot(const struct parser *p);
 struct from *parse_pivot(struct parser *p, struct from *inner) RETURNS_NODE;
 

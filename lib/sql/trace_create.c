@@ -1,5 +1,4 @@
 /* CREATE TABLE, CREATE VIEW, and a bare query. */
-#include "base/text.h"
 #include "sql/trace.h"
 
 /* A column of a table that is being made. */
@@ -20,7 +19,7 @@ struct drafts {
 static const char *
 keep(struct sql_tracer *t, const char *text)
 {
-	return text ? arena_strdup(&t->arena, text) : NULL;
+	return arena_keep(&t->arena, text);
 }
 
 struct sql_column

@@ -37,13 +37,10 @@ mends_failure(const struct load_entry *later, const struct load_entry *failure)
 static bool
 settles_hold(struct store *s, const struct load_entry *later, const struct load_entry *held)
 {
-	struct error ignored;
-
 	if (has_mode(later, held->mode) || has_mode(later, "full") ||
 	    (has_mode(later, "incremental") && has_mode(held, "full")))
 		return true;
-	const struct json *counts =
-	    json_parse(&s->arena, later->counts, strlen(later->counts), &ignored);
+	const struct json *counts = json_of(&s->arena, later->counts);
 
 	return !has_mode(later, MODE_STALE) && json_number(json_get(counts, "deleted"), 0) > 0;
 }

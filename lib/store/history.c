@@ -1,5 +1,6 @@
 #include "store/history.h"
 
+#include "io/json_write.h"
 #include "store/loads.h"
 #include "store/screen.h"
 #include "store/tiers.h"
@@ -13,6 +14,16 @@ time_of(struct store *s, int64_t revision, int64_t *loaded, struct error *e)
 		return store_fail(s, e);
 	*loaded ^= s->restored;
 	return 0;
+}
+
+void
+milestone_put(struct buf *out, const char *key, const struct milestone *m)
+{
+	json_open_object(out, key);
+	json_put_int(out, "revision", m->revision);
+	json_put_int(out, "loaded", m->loaded);
+	json_put_int(out, "last_row", m->last_row);
+	json_close_object(out);
 }
 
 int

@@ -12,6 +12,8 @@ struct milestone {
 	int64_t last_row;
 };
 
+void milestone_put(struct buf *out, const char *key, const struct milestone *m);
+
 int history_now(struct store *s, struct milestone *now, struct error *e);
 /*
  * Whether the store has been through the milestone, and still has all history since. Returns 1, 0,

@@ -1,7 +1,6 @@
 #include "store/screen.h"
 
 #include "access/redact.h"
-#include "base/text.h"
 #include "store/access.h"
 #include "store/sources.h"
 
@@ -51,9 +50,8 @@ static void
 take_parse(struct vouchers *v, struct rights *rights, const struct stored_fact *stored)
 {
 	struct arena arena = {0};
-	struct error ignored;
 	const char *value = stored->fact.value;
-	const struct json *parse = json_parse(&arena, value, strlen(value), &ignored);
+	const struct json *parse = json_of(&arena, value);
 	const char *sql_hash = json_get_text(parse, "sql_hash");
 	bool is_trusted = sql_hash && redact_trusts_parse(rights, parse);
 

@@ -25,8 +25,7 @@ void
 sources_learn(struct sources *s, const struct fact *fact)
 {
 	struct arena arena = {0};
-	struct error ignored;
-	const struct json *value = json_parse(&arena, fact->value, strlen(fact->value), &ignored);
+	const struct json *value = json_of(&arena, fact->value);
 
 	set_kind(s, fact->writer, json_get_text(value, "kind"));
 	arena_free(&arena);

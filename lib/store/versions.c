@@ -29,14 +29,6 @@ take_versions(struct store *s, struct arena *arena, struct statement *select, co
 	return found;
 }
 
-static bool
-is_ignored(const char *const *ignored, const char *label)
-{
-	while (*ignored && !text_equal(*ignored, label))
-		ignored++;
-	return *ignored;
-}
-
 static int
 compare_ages(const void *a, const void *b)
 {
@@ -64,7 +56,7 @@ scan_versions(struct store *s, struct arena *arena, const id_list *ids, const ch
 
 	while ((found = fact_scan_next(&scan, e)) > 0)
 		VEC_EACH(stored, &scan.page)
-			if (!is_ignored(ignored, stored->fact.label))
+			if (!text_is_among(stored->fact.label, ignored))
 				*VEC_ADD(versions) = (struct version){stored->ends.subject->id,
 				    arena_strdup(arena, stored->fact.label),
 				    arena_strdup(arena, stored->fact.writer),

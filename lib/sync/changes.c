@@ -237,9 +237,8 @@ changes_put(struct buf *out, const struct fact *fact, const char *old_value, boo
 {
 	struct comparison c = {.out = out};
 	struct arena arena = {0};
-	struct error ignored;
-	struct json *old = json_parse(&arena, old_value, strlen(old_value), &ignored);
-	struct json *new = json_parse(&arena, fact->value, strlen(fact->value), &ignored);
+	struct json *old = json_of(&arena, old_value);
+	struct json *new = json_of(&arena, fact->value);
 
 	json_open_array(out, "changes");
 	if (json_is(old, JSON_OBJECT) && json_is(new, JSON_OBJECT)) {

@@ -30,11 +30,9 @@ others_say(const struct aspect_edit *r, const char *field)
 {
 	struct opinion_range all =
 	    aspects_find(r->stored, r->target->entity, r->target->name.part, r->label);
-	struct error ignored; /* values were checked when they were loaded */
 
 	for (const struct opinion *o = all.first; o != all.end; o++) {
-		const struct json *list =
-		    json_get(json_parse(r->arena, o->value, strlen(o->value), &ignored), field);
+		const struct json *list = json_get(json_of(r->arena, o->value), field);
 
 		if (o->rank != RANK_MANUAL && json_is(list, JSON_ARRAY))
 			return list;

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "access/command.h"
-#include "base/text.h"
 #include "io/db_mysql.h"
 #include "samples.h"
 

@@ -1,7 +1,6 @@
 /* The classifier, on lakes that lie in memory. */
 #include "lake/survey.h"
 #include "base/text.h"
-#include "lake/storage_open.h"
 #include "unit.h"
 
 struct mock_file {

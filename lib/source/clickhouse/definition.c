@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "base/secret.h"
-#include "base/text.h"
 #include "sql/lex.h"
 
 /* A word, a string, a quoted name or one other character. At the end it is empty. */

@@ -5,7 +5,6 @@
 #include <fts.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
 #include "model/scope.h"
 #include "source/csv/cells.h"
 

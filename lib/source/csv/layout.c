@@ -2,12 +2,6 @@
 
 #include "base/text.h"
 
-static bool
-same_text(const char *a, const char *b)
-{
-	return a == b || (a && b && text_equal(a, b));
-}
-
 /* A slip is an error, since the rows without that column would replace those with it. */
 static int
 note_unknown(struct layout *l, struct arena *arena, const struct sheet *sheet, size_t column,
@@ -33,9 +27,9 @@ mean_the_same(const struct heading *a, const struct heading *b)
 	if (a->role == ROLE_IGNORED || b->role == ROLE_IGNORED)
 		return false;
 	if (a->role == ROLE_FIELD || b->role == ROLE_FIELD)
-		return same_text(a->aspect, b->aspect) && same_text(a->field, b->field) &&
-		    same_text(a->about, b->about);
-	return a->role == b->role && same_text(a->names, b->names);
+		return text_same(a->aspect, b->aspect) && text_same(a->field, b->field) &&
+		    text_same(a->about, b->about);
+	return a->role == b->role && text_same(a->names, b->names);
 }
 
 static void
@@ -48,7 +42,7 @@ settle_titles(struct layout *l, const struct headings *headings)
 			const struct heading *other = &l->columns[j].heading;
 			const char *about = title->about;
 
-			if (other->is_title || !same_text(other->field, "description") ||
+			if (other->is_title || !text_same(other->field, "description") ||
 			    (other->about && about && !text_equal(other->about, about)))
 				continue;
 			*title = *headings_of_field(headings, "business.aliases");
@@ -87,7 +81,7 @@ bool
 layout_names_type(const struct layout *l, const char *type)
 {
 	for (size_t i = 0; i < l->count; i++)
-		if (same_text(l->columns[i].heading.names, type))
+		if (text_same(l->columns[i].heading.names, type))
 			return true;
 	return false;
 }
@@ -99,9 +93,9 @@ settle_terms(struct layout *l)
 	bool are_described = false;
 
 	for (size_t i = 0; i < l->count; i++)
-		are_described |= same_text(l->columns[i].heading.about, "term");
+		are_described |= text_same(l->columns[i].heading.about, "term");
 	for (size_t i = 0; are_described && i < l->count; i++)
-		if (same_text(l->columns[i].heading.names, "term"))
+		if (text_same(l->columns[i].heading.names, "term"))
 			l->columns[i].heading.role = ROLE_ENTITY;
 }
 
@@ -121,7 +115,7 @@ claim_of(const struct layout *l, size_t column)
 		return l->of[ROLE_URN] == NO_COLUMN ? 5 : 0;
 	if (heading->role == ROLE_DOMAIN)
 		return 3;
-	if (same_text(heading->names, "term"))
+	if (text_same(heading->names, "term"))
 		return 5;
 	return heading->names ? 1 + text_equal(heading->names, "group") : 0;
 }
@@ -195,8 +189,8 @@ warn_of_owner(const struct layout *l)
 	for (size_t i = 0; names_second_entity(l) && i < l->count; i++) {
 		const struct layout_column *column = &l->columns[i];
 
-		if (column->heading.about || !same_text(column->heading.aspect, "business") ||
-		    !same_text(column->heading.field, "owner"))
+		if (column->heading.about || !text_same(column->heading.aspect, "business") ||
+		    !text_same(column->heading.field, "owner"))
 			continue;
 		notice("%s: column \"%.60s\" is taken to be about \"%.60s\", the leftmost that "
 		       "names something; a header such as \"table owner\" says which",

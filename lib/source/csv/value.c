@@ -118,8 +118,7 @@ separator_size(const char *text)
 static struct json *
 parse_texts(struct arena *arena, const char *text)
 {
-	struct error ignored; /* then it is a plain list */
-	struct json *list = *text == '[' ? json_parse(arena, text, strlen(text), &ignored) : NULL;
+	struct json *list = *text == '[' ? json_of(arena, text) : NULL;
 
 	JSON_EACH(item, list)
 		if (item->type != JSON_STRING)
@@ -294,17 +293,6 @@ parse_any(struct arena *arena, const struct heading *heading, const char *text)
 	return value ? value : json_new_text(arena, arena_strdup(arena, text));
 }
 
-static const char *
-mask(struct arena *arena, const char *text)
-{
-	struct buf masked = {0};
-
-	secret_mask(&masked, text, strlen(text));
-	text = arena_strdup(arena, buf_text(&masked));
-	buf_free(&masked);
-	return text;
-}
-
 /* Returns NULL with e set. */
 static const char *
 parse_text(struct arena *arena, const struct heading *heading, const char *text, struct error *e)
@@ -315,7 +303,7 @@ parse_text(struct arena *arena, const struct heading *heading, const char *text,
 	    registry_check_timezone(arena, text, e) < 0)
 		return NULL;
 	if (is_field(heading, "properties", "location"))
-		return mask(arena, text);
+		return secret_masked(arena, text);
 	if (!is_field(heading, "check", "state"))
 		return arena_strdup(arena, text);
 	const char *state = choose(check_states, text);

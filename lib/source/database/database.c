@@ -1,6 +1,5 @@
 #include "source/database/database.h"
 
-#include "base/text.h"
 #include "io/json_write.h"
 #include "model/scope.h"
 #include "source/database/logical.h"

@@ -6,19 +6,6 @@
 #include "sql/sql.h"
 
 static const char *
-masked(struct hub *h, const char *text)
-{
-	struct buf safe = {0};
-
-	if (!text)
-		return NULL;
-	secret_mask(&safe, text, strlen(text));
-	text = arena_strdup(&h->scratch, buf_text(&safe));
-	buf_free(&safe);
-	return text;
-}
-
-static const char *
 first_text(const struct json *value, const char *const *keys)
 {
 	const char *text = NULL;
@@ -39,7 +26,7 @@ take_parameters(struct hub *h, const struct json *given)
 		if (item->key && json_text(item) && !secret_is_key(item->key, strlen(item->key)) &&
 		    keyset_insert(&keys, item->key, strlen(item->key)))
 			json_append(parameters, item->key,
-			    json_new_text(&h->scratch, masked(h, item->text)));
+			    json_new_text(&h->scratch, secret_masked(&h->scratch, item->text)));
 	if (parameters->len && !json_get(properties, "parameters"))
 		json_append(properties, "parameters", parameters);
 	keyset_free(&keys);
@@ -54,7 +41,8 @@ take_properties(struct hub *h, const struct json *value)
 
 	hub_set(h, "", "properties", "name", first_text(value, names));
 	hub_set(h, "", "properties", "description", first_text(value, descriptions));
-	hub_set(h, "", "properties", "location", masked(h, first_text(value, urls)));
+	hub_set(
+	    h, "", "properties", "location", secret_masked(&h->scratch, first_text(value, urls)));
 	take_parameters(h, json_get(value, "customProperties"));
 }
 
@@ -93,17 +81,14 @@ static void
 take_subtype(struct hub *h, const struct json *value)
 {
 	const char *type = json_text(json_first(json_get(value, "typeNames")));
-	struct buf lower = {0};
 
 	if (!type)
 		return;
-	text_add_lower(&lower, type, strlen(type));
-	char *kind = arena_strdup(&h->scratch, buf_text(&lower));
+	char *kind = text_lower(&h->scratch, type);
 
 	for (char *space; (space = strchr(kind, ' '));)
 		*space = '_';
 	hub_set(h, "", "properties", "kind", kind);
-	buf_free(&lower);
 }
 
 /* A dbt model's logic is a template, and Looker's is LookML. */

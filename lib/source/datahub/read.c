@@ -57,7 +57,7 @@ glance(struct hub *h, struct hub_entity *entity, const char *type, const char *a
 		entity->is_removed = false;
 	}
 	if (text_equal(aspect, "container"))
-		entity->container = container ? arena_strdup(&h->arena, container) : NULL;
+		entity->container = arena_keep(&h->arena, container);
 	else if (text_equal(aspect, "dataPlatformInstance"))
 		note_instance(h, json_get_text(value, "instance"));
 }

@@ -1,7 +1,6 @@
 /* DataHub lists every member of a struct as a field. Here they lie in their column's type. */
 #include <strings.h>
 
-#include "base/text.h"
 #include "source/datahub/hub.h"
 
 enum {

@@ -2,7 +2,6 @@
 
 #include "io/json_write.h"
 #include "source/datax/lenient.h"
-#include "source/datax/plugin.h"
 #include "source/datax/transfer.h"
 #include "source/scheduler/lister.h"
 #include "source/sql/files.h"

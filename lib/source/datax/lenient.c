@@ -1,7 +1,5 @@
 #include "source/datax/lenient.h"
 
-#include <ctype.h>
-
 #include "base/secret.h"
 #include "base/text.h"
 #include "sql/sql.h"
@@ -14,23 +12,13 @@ struct reading {
 	struct error *error;
 };
 
-static size_t
-name_length(const char *text)
-{
-	size_t len = 0;
-
-	while (isalnum((unsigned char)text[len]) || text[len] == '_')
-		len++;
-	return len;
-}
-
 static void
 replace_variables(struct arena *arena, struct buf *out, const char *text, const struct json *values)
 {
 	for (const char *sign; out->len <= SQL_MAX_SCRIPT && (sign = strchr(text, '$'));) {
 		bool is_braced = sign[1] == '{';
 		const char *name = sign + 1 + is_braced;
-		size_t len = is_braced ? strcspn(name, "${}\n") : name_length(name);
+		size_t len = is_braced ? strcspn(name, "${}\n") : text_name_len(name);
 		const char *value = json_get_text(values, arena_copy(arena, name, len));
 
 		if (!value || secret_is_key(name, len) || (is_braced && name[len] != '}')) {
@@ -118,7 +106,7 @@ read_scalar(struct reading *r)
 	for (;;) {
 		if (text_starts(end, "${") && end[strcspn(end, "}\n")] == '}')
 			end = strchr(end, '}') + 1;
-		else if (name_length(end) || (*end && strchr("$.+-", *end)))
+		else if (text_name_len(end) || (*end && strchr("$.+-", *end)))
 			end++;
 		else
 			break;

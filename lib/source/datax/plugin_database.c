@@ -33,17 +33,6 @@ make_query(const struct plugin *p, const char *table)
 	return as_standard(p, query);
 }
 
-static const char *
-plugin_lower(const struct plugin *p, const char *name)
-{
-	struct buf lower = {0};
-
-	text_add_lower(&lower, name, strlen(name));
-	name = arena_strdup(&p->wiring->arena, buf_text(&lower));
-	buf_free(&lower);
-	return name;
-}
-
 /* As the table's readers, whose SQL is traced, name them. */
 static struct sql_schema
 lower_columns(const struct plugin *p, struct sql_schema named)
@@ -51,7 +40,7 @@ lower_columns(const struct plugin *p, struct sql_schema named)
 	struct sql_column *columns = arena_alloc(&p->wiring->arena, named.count * sizeof *columns);
 
 	for (size_t i = 0; i < named.count; i++)
-		columns[i].name = plugin_lower(p, named.columns[i].name);
+		columns[i].name = text_lower(&p->wiring->arena, named.columns[i].name);
 	named.columns = columns;
 	return named;
 }
@@ -153,7 +142,7 @@ own_schema(const struct plugin *p, const char *url)
 
 	if (!user || !user[0] || strchr(user, '$') || strstr(url, "currentSchema="))
 		return NULL;
-	return plugin_lower(p, user);
+	return text_lower(&p->wiring->arena, user);
 }
 
 static void

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "io/bundle.h"
 
@@ -28,19 +29,11 @@ struct search {
 	bool is_lone;
 };
 
-static const char *
-last_part(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 static enum artifact_kind
 kind_of(const char *path)
 {
 	static const char *const json[] = {".json", NULL};
-	const char *name = last_part(path);
+	const char *name = path_last_part(path);
 	enum artifact_kind kind = 0;
 
 	while (kind < ARTIFACT_KINDS &&
@@ -88,7 +81,7 @@ visit(struct bundle *b, const struct bundle_file *file, struct error *e)
 	struct buf text = {0};
 	struct error failure = {0};
 
-	s->is_lone = text_equal(file->path, last_part(b->location));
+	s->is_lone = text_equal(file->path, path_last_part(b->location));
 	enum artifact_kind kind = s->is_lone ? s->lone_kind : kind_of(file->path);
 
 	if (kind == ARTIFACT_KINDS)
@@ -142,7 +135,7 @@ find_file(struct arena *arena, const char *name)
 static void
 read_beside(struct search *s, const char *manifest, enum artifact_kind kind)
 {
-	const char *stem = strstr(last_part(manifest), kinds[ARTIFACT_MANIFEST].stem);
+	const char *stem = strstr(path_last_part(manifest), kinds[ARTIFACT_MANIFEST].stem);
 	const char *extension = stem ? strstr(stem, ".json") : NULL;
 	struct error failure = {0};
 

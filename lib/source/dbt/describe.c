@@ -23,16 +23,16 @@ dbt_open_properties(struct dbt_project *p, const struct dbt_node *node, const ch
 	    "original_file_path", "label", "type", "maturity", "access", "language"};
 	struct buf *value = batch_open_aspect(p->out, node->own, "properties");
 
-	json_put_text(value, "name", dbt_text(node->value, "name"));
+	json_put_text(value, "name", json_get_filled(node->value, "name"));
 	json_put_text(value, "kind", kind);
-	json_put_text(value, "description", dbt_text(node->value, "description"));
+	json_put_text(value, "description", json_get_filled(node->value, "description"));
 	json_open_object(value, "parameters");
 	json_put_text(value, "unique_id", node->id);
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
-		json_put_text(value, keys[i], dbt_text(node->value, keys[i]));
+		json_put_text(value, keys[i], json_get_filled(node->value, keys[i]));
 	if (node->role == DBT_BUILT)
 		json_put_text(value, "materialized",
-		    dbt_text(json_get(node->value, "config"), "materialized"));
+		    json_get_filled(json_get(node->value, "config"), "materialized"));
 	json_close_object(value);
 	return value;
 }
@@ -44,18 +44,19 @@ spell_owner(const struct json *owner)
 	if (json_is(owner, JSON_ARRAY))
 		return spell_owner(owner->first);
 	if (json_is(owner, JSON_OBJECT))
-		return dbt_text(owner, "name") ? dbt_text(owner, "name")
-					       : spell_owner(json_get(owner, "email"));
+		return json_get_filled(owner, "name") ? json_get_filled(owner, "name")
+						      : spell_owner(json_get(owner, "email"));
 	return json_text(owner) && owner->len ? owner->text : NULL;
 }
 
 static const struct json *
 find_group(const struct dbt_project *p, const struct json *value)
 {
-	const char *name = dbt_text(value, "group");
+	const char *name = json_get_filled(value, "group");
 
 	JSON_EACH(group, json_get(p->artifacts[ARTIFACT_MANIFEST].value, "groups"))
-		if (name && dbt_text(group, "name") && text_equal(dbt_text(group, "name"), name))
+		if (name && json_get_filled(group, "name") &&
+		    text_equal(json_get_filled(group, "name"), name))
 			return group;
 	return NULL;
 }
@@ -125,7 +126,7 @@ dbt_put_column_docs(struct dbt_project *p, const struct dbt_node *lead)
 
 	for (const struct dbt_node *node = lead; node; node = node->twin) {
 		JSON_EACH(doc, json_get(node->value, "columns")) {
-			const char *name = dbt_text(doc, "name");
+			const char *name = json_get_filled(doc, "name");
 			struct name field = name ? dbt_field(p, lead, name) : (struct name){0};
 
 			p->absent_columns += !field.root;
@@ -136,7 +137,7 @@ dbt_put_column_docs(struct dbt_project *p, const struct dbt_node *lead)
 			    number < all.count ? &all.items[number] : VEC_ADD(&all);
 
 			if (!opinions->description)
-				opinions->description = dbt_text(doc, "description");
+				opinions->description = json_get_filled(doc, "description");
 			gather(p, doc, opinions);
 		}
 	}

@@ -56,7 +56,7 @@ static void
 choose_adapter(struct dbt_project *p)
 {
 	const struct json *metadata = json_get(p->artifacts[ARTIFACT_MANIFEST].value, "metadata");
-	const char *name = dbt_text(metadata, "adapter_type");
+	const char *name = json_get_filled(metadata, "adapter_type");
 
 	p->adapter = name ? name : "warehouse";
 	for (size_t i = 0; i < COUNT_OF(adapters); i++) {
@@ -100,9 +100,9 @@ add_node(struct dbt_project *p, const struct json *value)
 
 	node->id = value->key;
 	node->value = value;
-	node->type = dbt_text(value, "resource_type");
+	node->type = json_get_filled(value, "resource_type");
 	VEC_PUSH(&p->nodes, node);
-	if (!node->type || !dbt_text(value, "name")) {
+	if (!node->type || !json_get_filled(value, "name")) {
 		leave_out(p, node, "it has no name, or no resource_type");
 		return;
 	}
@@ -126,24 +126,20 @@ const char *
 dbt_spell(struct dbt_project *p, const char *name, bool is_quoted)
 {
 	size_t len = strlen(name);
-	struct buf lower = {0};
 
 	if (len > 2 && strchr("\"`", name[0]) && name[len - 1] == name[0])
 		return dbt_spell(p, arena_copy(&p->arena, name + 1, len - 2), true);
 	if (p->casing == DBT_KEEPS || (p->casing == DBT_FOLDS_UNQUOTED && is_quoted))
 		return name;
-	text_add_lower(&lower, name, len);
-	name = arena_strdup(&p->arena, buf_text(&lower));
-	buf_free(&lower);
-	return name;
+	return text_lower(&p->arena, name);
 }
 
 /* One of the three parts of a node's relation, or NULL. relation_name shows what is quoted. */
 static const char *
 relation_part(struct dbt_project *p, const struct dbt_node *node, const char *key)
 {
-	const char *part = dbt_text(node->value, key);
-	const char *whole = dbt_text(node->value, "relation_name");
+	const char *part = json_get_filled(node->value, key);
+	const char *whole = json_get_filled(node->value, "relation_name");
 
 	if (!part)
 		return NULL;
@@ -197,7 +193,7 @@ find_main_database(const struct dbt_project *p)
 static void
 choose_rules(struct dbt_project *p)
 {
-	const char *chosen = dbt_text(p->request->options, "default_source");
+	const char *chosen = json_get_filled(p->request->options, "default_source");
 	const char *database = find_main_database(p);
 	bool is_hive = text_equal(p->dialect, "hive") || text_equal(p->dialect, "spark") ||
 	    (database && text_equal(database, "hive"));
@@ -212,7 +208,7 @@ choose_rules(struct dbt_project *p)
 static int
 name_table(struct dbt_project *p, struct dbt_node *node, struct error *e)
 {
-	const char *materialized = dbt_text(json_get(node->value, "config"), "materialized");
+	const char *materialized = json_get_filled(json_get(node->value, "config"), "materialized");
 	const char *table =
 	    relation_part(p, node, node->role == DBT_SOURCE ? "identifier" : "alias");
 
@@ -249,7 +245,7 @@ entity_type_of(const struct dbt_node *node)
 static const char *
 short_key(struct dbt_project *p, const struct dbt_node *node)
 {
-	return arena_printf(&p->arena, "%d:%s", node->role, dbt_text(node->value, "name"));
+	return arena_printf(&p->arena, "%d:%s", node->role, json_get_filled(node->value, "name"));
 }
 
 /* Nodes go by their names, but for those that share one, which go by their ids. */
@@ -276,7 +272,7 @@ name_nodes(struct dbt_project *p)
 			result = name_make(&p->arena, &node->own, &e, entity_type_of(node),
 			    p->request->source,
 			    keyset_find_text(&shared, short_key(p, node)) == KEYSET_NONE
-				? dbt_text(node->value, "name")
+				? json_get_filled(node->value, "name")
 				: node->id,
 			    NULL);
 		if (result < 0 || (node->role == DBT_BUILT && name_job(p, node, &e) < 0))
@@ -372,7 +368,7 @@ find_column(const struct json *columns, const char *name)
 	const char *similar = NULL;
 
 	JSON_EACH(column, columns) {
-		const char *known = dbt_text(column, "name");
+		const char *known = json_get_filled(column, "name");
 
 		if (known && text_equal(known, name))
 			return known;

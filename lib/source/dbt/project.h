@@ -82,15 +82,6 @@ const char *dbt_spell(struct dbt_project *p, const char *name, bool is_quoted);
 /* The field of a node's table. It has no root if the table is known to lack the column. */
 struct name dbt_field(struct dbt_project *p, const struct dbt_node *node, const char *column);
 
-/* A member that is a string and not empty, or NULL. */
-static inline const char *
-dbt_text(const struct json *object, const char *key)
-{
-	const char *text = json_get_text(object, key);
-
-	return text && text[0] ? text : NULL;
-}
-
 /* stored.c */
 /* Reads what earlier pulls have stored of the aspects that an invocation may leave out. */
 int dbt_read_stored(struct dbt_project *p, struct error *e);

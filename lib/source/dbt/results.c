@@ -30,7 +30,7 @@ static const struct outcome {
 static struct outcome
 outcome_of(const struct dbt_node *node)
 {
-	const char *status = dbt_text(node->result, "status");
+	const char *status = json_get_filled(node->result, "status");
 
 	for (size_t i = 0; status && i < COUNT_OF(outcomes); i++)
 		if (text_equal(outcomes[i].status, status))
@@ -50,7 +50,7 @@ void
 dbt_join_results(struct dbt_project *p)
 {
 	const struct artifact *results = &p->artifacts[ARTIFACT_RESULTS];
-	const char *command = dbt_text(json_get(results->value, "args"), "which");
+	const char *command = json_get_filled(json_get(results->value, "args"), "which");
 	int64_t strangers = 0;
 
 	if (command && runs_nothing(command)) {
@@ -59,7 +59,7 @@ dbt_join_results(struct dbt_project *p)
 		return;
 	}
 	JSON_EACH(result, json_get(results->value, "results")) {
-		struct dbt_node *node = dbt_find(p, dbt_text(result, "unique_id"));
+		struct dbt_node *node = dbt_find(p, json_get_filled(result, "unique_id"));
 
 		if (node)
 			node->result = result;
@@ -76,15 +76,6 @@ results_metadata(const struct dbt_project *p)
 	return json_get(p->artifacts[ARTIFACT_RESULTS].value, "metadata");
 }
 
-static int64_t
-read_time(const struct json *object, const char *key)
-{
-	const char *text = dbt_text(object, key);
-	int64_t time;
-
-	return text && timestamp_parse(text, NULL, &time) ? time : 0;
-}
-
 /* A node that was skipped or did not compile has no timing, and gets the invocation's end. */
 static int64_t
 end_of(const struct dbt_project *p, const struct dbt_node *node)
@@ -92,15 +83,8 @@ end_of(const struct dbt_project *p, const struct dbt_node *node)
 	int64_t time = 0;
 
 	JSON_EACH(step, json_get(node->result, "timing"))
-		time = read_time(step, "completed_at");
-	return time ? time : read_time(results_metadata(p), "generated_at");
-}
-
-static void
-put_time(struct buf *value, const char *key, int64_t time)
-{
-	if (time)
-		json_put_text(value, key, timestamp_format(time).text);
+		time = json_get_time(step, "completed_at", 0);
+	return time ? time : json_get_time(results_metadata(p), "generated_at", 0);
 }
 
 static void
@@ -121,7 +105,7 @@ void
 dbt_put_run(struct dbt_project *p, const struct dbt_node *node)
 {
 	const char *state = outcome_of(node).of_run;
-	const char *invocation = dbt_text(results_metadata(p), "invocation_id");
+	const char *invocation = json_get_filled(results_metadata(p), "invocation_id");
 	const struct json *response = json_get(node->result, "adapter_response");
 	double rows = json_number(json_get(response, "rows_affected"), -1);
 	struct buf root = {0};
@@ -133,13 +117,14 @@ dbt_put_run(struct dbt_project *p, const struct dbt_node *node)
 	struct buf *value = batch_open_aspect(p->out, name_of_root(root.data), "run");
 
 	json_put_text(value, "state", state);
-	put_time(value, "started",
-	    read_time(json_first(json_get(node->result, "timing")), "started_at"));
-	put_time(value, "ended", end_of(p, node));
+	json_put_time(value, "started",
+	    json_get_time(json_first(json_get(node->result, "timing")), "started_at", 0));
+	json_put_time(value, "ended", end_of(p, node));
 	if (rows >= 0)
 		json_put_number(value, "rows", rows);
 	if (text_equal(state, "failed"))
-		put_masked(value, "error", dbt_text(node->result, "message"), LONGEST_MESSAGE);
+		put_masked(
+		    value, "error", json_get_filled(node->result, "message"), LONGEST_MESSAGE);
 	batch_close_aspect(p->out);
 	buf_free(&root);
 }
@@ -153,8 +138,8 @@ put_rule(struct buf *value, const struct dbt_node *node)
 	struct buf rule = {0};
 	size_t count = 0;
 
-	if (dbt_text(generic, "name"))
-		buf_add_text(&rule, dbt_text(generic, "name"));
+	if (json_get_filled(generic, "name"))
+		buf_add_text(&rule, json_get_filled(generic, "name"));
 	JSON_EACH(argument, rule.len ? json_get(generic, "kwargs") : NULL) {
 		struct buf spelt = {0};
 
@@ -166,8 +151,8 @@ put_rule(struct buf *value, const struct dbt_node *node)
 	}
 	buf_add_text(&rule, count ? ")" : "");
 	for (size_t i = 0; !rule.len && i < COUNT_OF(keys); i++)
-		if (dbt_text(node->value, keys[i]))
-			buf_add_text(&rule, dbt_text(node->value, keys[i]));
+		if (json_get_filled(node->value, keys[i]))
+			buf_add_text(&rule, json_get_filled(node->value, keys[i]));
 	put_masked(value, "rule", rule.len ? rule.data : NULL, LONGEST_RULE);
 	buf_free(&rule);
 }
@@ -181,10 +166,11 @@ put_check_aspect(struct dbt_project *p, const struct dbt_node *node)
 	struct buf *value = batch_open_aspect(p->out, node->own, "check");
 
 	put_rule(value, node);
-	if (state && end_of(p, node) >= read_time(stored, "checked")) {
+	if (state && end_of(p, node) >= json_get_time(stored, "checked", 0)) {
 		json_put_text(value, "state", state);
-		put_time(value, "checked", end_of(p, node));
-		put_masked(value, "message", dbt_text(node->result, "message"), LONGEST_MESSAGE);
+		json_put_time(value, "checked", end_of(p, node));
+		put_masked(
+		    value, "message", json_get_filled(node->result, "message"), LONGEST_MESSAGE);
 	} else {
 		JSON_EACH(member, stored)
 			if (!text_equal(member->key, "rule"))
@@ -197,7 +183,7 @@ put_check_aspect(struct dbt_project *p, const struct dbt_node *node)
 static bool
 is_named_by(struct dbt_project *p, const struct dbt_node *node, const char *call)
 {
-	const char *name = dbt_text(node->value, "name");
+	const char *name = json_get_filled(node->value, "name");
 
 	return call && name &&
 	    text_starts(node->id, "source.") == (strstr(call, "source(") != NULL) &&
@@ -209,13 +195,14 @@ is_named_by(struct dbt_project *p, const struct dbt_node *node, const char *call
 static const struct dbt_node *
 find_subject(struct dbt_project *p, const struct dbt_node *test, const dbt_nodes *parents)
 {
-	const struct dbt_node *attached = dbt_find(p, dbt_text(test->value, "attached_node"));
+	const struct dbt_node *attached =
+	    dbt_find(p, json_get_filled(test->value, "attached_node"));
 	const struct json *arguments = json_get(json_get(test->value, "test_metadata"), "kwargs");
 
 	if (attached || parents->count == 1)
 		return attached ? attached : parents->items[0];
 	VEC_EACH(parent, parents)
-		if (is_named_by(p, *parent, dbt_text(arguments, "model")))
+		if (is_named_by(p, *parent, json_get_filled(arguments, "model")))
 			return *parent;
 	return NULL;
 }
@@ -235,15 +222,15 @@ static void
 put_watches(struct dbt_project *p, const struct dbt_node *test, const dbt_nodes *parents)
 {
 	const struct json *generic = json_get(test->value, "test_metadata");
-	const char *kind = dbt_text(generic, "name");
-	const char *column = dbt_text(test->value, "column_name");
+	const char *kind = json_get_filled(generic, "name");
+	const char *column = json_get_filled(test->value, "column_name");
 	const char *key = kind && text_equal(kind, "relationships")
-	    ? dbt_text(json_get(generic, "kwargs"), "field")
+	    ? json_get_filled(json_get(generic, "kwargs"), "field")
 	    : NULL;
 	const struct dbt_node *subject = find_subject(p, test, parents);
 
 	if (!column)
-		column = dbt_text(json_get(generic, "kwargs"), "column_name");
+		column = json_get_filled(json_get(generic, "kwargs"), "column_name");
 	VEC_EACH(parent, parents) {
 		struct name name = watched(p, *parent, *parent == subject ? column : key);
 		struct name holder =

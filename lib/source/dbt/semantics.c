@@ -1,5 +1,4 @@
 /* What reads the tables: exposures, saved queries, semantic models and metrics. */
-#include "base/secret.h"
 #include "base/text.h"
 #include "io/json_write.h"
 #include "source/dbt/project.h"
@@ -23,15 +22,11 @@ put_inputs(struct dbt_project *p, const struct dbt_node *node, const char *type)
 void
 dbt_put_report(struct dbt_project *p, const struct dbt_node *node)
 {
-	const char *url = dbt_text(node->value, "url");
+	const char *url = json_get_filled(node->value, "url");
 	struct buf *value = dbt_open_properties(p, node, node->type);
-	struct buf masked = {0};
 
-	if (url)
-		secret_mask(&masked, url, strlen(url));
-	json_put_text(value, "location", masked.data);
+	json_put_masked(value, "location", url);
 	batch_close_aspect(p->out);
-	buf_free(&masked);
 	dbt_put_business(p, node, node->own);
 	put_inputs(p, node, "derives");
 }
@@ -69,7 +64,7 @@ first_parent(const struct dbt_project *p, const struct dbt_node *node)
 static const char *
 expression_of(const struct json *element)
 {
-	return dbt_text(element, dbt_text(element, "expr") ? "expr" : "name");
+	return json_get_filled(element, json_get_filled(element, "expr") ? "expr" : "name");
 }
 
 void
@@ -86,10 +81,11 @@ dbt_put_semantic(struct dbt_project *p, const struct dbt_node *node)
 		json_open_array(value, lists[i]);
 		JSON_EACH(element, json_get(node->value, lists[i])) {
 			json_open_object(value, NULL);
-			json_put_text(value, "name", dbt_text(element, "name"));
+			json_put_text(value, "name", json_get_filled(element, "name"));
 			json_put_text(value, "type",
-			    dbt_text(element, dbt_text(element, "agg") ? "agg" : "type"));
-			json_put_text(value, "expression", dbt_text(element, "expr"));
+			    json_get_filled(
+				element, json_get_filled(element, "agg") ? "agg" : "type"));
+			json_put_text(value, "expression", json_get_filled(element, "expr"));
 			json_close_object(value);
 		}
 		json_close_array(value);
@@ -108,7 +104,7 @@ struct measure {
 static const char *
 either(const struct json *object, const char *key, const char *other)
 {
-	return dbt_text(object, dbt_text(object, key) ? key : other);
+	return json_get_filled(object, json_get_filled(object, key) ? key : other);
 }
 
 /* Metrics hold their measure up to dbt 1.5, then name one of a semantic model, or hold it again. */
@@ -116,7 +112,7 @@ static struct measure
 find_measure(const struct dbt_project *p, const struct dbt_node *node)
 {
 	const struct json *parameters = json_get(node->value, "type_params");
-	const char *name = dbt_text(json_get(parameters, "measure"), "name");
+	const char *name = json_get_filled(json_get(parameters, "measure"), "name");
 	const struct dbt_node *parent = first_parent(p, node);
 
 	if (!json_is(parameters, JSON_OBJECT))
@@ -125,12 +121,14 @@ find_measure(const struct dbt_project *p, const struct dbt_node *node)
 	if (!parent || parent->role != DBT_SEMANTIC)
 		return (struct measure){0};
 	JSON_EACH(measure, name ? json_get(parent->value, "measures") : NULL)
-		if (dbt_text(measure, "name") && text_equal(dbt_text(measure, "name"), name))
-			return (struct measure){dbt_text(measure, "agg"), expression_of(measure),
-			    first_parent(p, parent)};
-	return (struct measure){dbt_text(json_get(parameters, "metric_aggregation_params"), "agg"),
-	    dbt_text(parameters, "expr") ? dbt_text(parameters, "expr")
-					 : dbt_text(node->value, "name"),
+		if (json_get_filled(measure, "name") &&
+		    text_equal(json_get_filled(measure, "name"), name))
+			return (struct measure){json_get_filled(measure, "agg"),
+			    expression_of(measure), first_parent(p, parent)};
+	return (struct measure){
+	    json_get_filled(json_get(parameters, "metric_aggregation_params"), "agg"),
+	    json_get_filled(parameters, "expr") ? json_get_filled(parameters, "expr")
+						: json_get_filled(node->value, "name"),
 	    first_parent(p, parent)};
 }
 
@@ -138,17 +136,17 @@ static const char *
 spell_formula(struct dbt_project *p, const struct dbt_node *node, struct measure measure)
 {
 	const struct json *parameters = json_get(node->value, "type_params");
-	const char *over = dbt_text(json_get(parameters, "numerator"), "name");
-	const char *under = dbt_text(json_get(parameters, "denominator"), "name");
-	const char *summed =
-	    dbt_text(json_get(json_get(parameters, "cumulative_type_params"), "metric"), "name");
+	const char *over = json_get_filled(json_get(parameters, "numerator"), "name");
+	const char *under = json_get_filled(json_get(parameters, "denominator"), "name");
+	const char *summed = json_get_filled(
+	    json_get(json_get(parameters, "cumulative_type_params"), "metric"), "name");
 
 	if (over && under)
 		return arena_printf(&p->arena, "%s / %s", over, under);
 	if (summed)
 		return arena_printf(&p->arena, "cumulative(%s)", summed);
 	if (!measure.aggregate || !measure.expression)
-		return dbt_text(parameters, "expr");
+		return json_get_filled(parameters, "expr");
 	if (text_equal(measure.aggregate, "derived") || text_equal(measure.aggregate, "expression"))
 		return measure.expression;
 	return arena_printf(&p->arena, "%s(%s)", measure.aggregate, measure.expression);

@@ -21,7 +21,6 @@ read_aspect(struct dbt_project *p, const char *aspect, struct error *e)
 	    .label = aspect,
 	    .part = "",
 	    .with_values = true};
-	struct error ignored;
 	int found;
 
 	while ((found = fact_scan_next(&scan, e)) > 0) {
@@ -30,8 +29,7 @@ read_aspect(struct dbt_project *p, const char *aspect, struct error *e)
 			const char *text = arena_strdup(&p->arena, stored->fact.value);
 
 			if (keyset_insert(&p->stored_keys, key, strlen(key)))
-				VEC_PUSH(&p->stored,
-				    json_parse(&p->arena, text, strlen(text), &ignored));
+				VEC_PUSH(&p->stored, json_of(&p->arena, text));
 		}
 	}
 	fact_scan_close(&scan);

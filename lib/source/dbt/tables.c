@@ -65,17 +65,18 @@ list_columns(struct dbt_project *p, const struct json *given, const char *type_k
 	struct keyset seen = {0};
 
 	JSON_EACH(entry, given)
-		if (entry->key && dbt_text(entry, "name") && !is_member(p, dbt_text(entry, "name")))
+		if (entry->key && json_get_filled(entry, "name") &&
+		    !is_member(p, json_get_filled(entry, "name")))
 			VEC_PUSH(&sorted, entry);
 	if (json_get(json_first(given), "index"))
 		VEC_SORT(&sorted, compare_places);
 	VEC_EACH(entry, &sorted) {
 		struct json *column = json_new(&p->arena, JSON_OBJECT);
-		const char *name = dbt_spell(p, dbt_text(*entry, "name"), true);
+		const char *name = dbt_spell(p, json_get_filled(*entry, "name"), true);
 
 		set_text(p, column, "name", name);
-		set_text(p, column, "type", spell_type(p, dbt_text(*entry, type_key)));
-		set_text(p, column, "comment", dbt_text(*entry, "comment"));
+		set_text(p, column, "type", spell_type(p, json_get_filled(*entry, type_key)));
+		set_text(p, column, "comment", json_get_filled(*entry, "comment"));
 		if (keyset_insert(&seen, name, strlen(name)))
 			json_append(columns, NULL, column);
 	}
@@ -102,10 +103,10 @@ dbt_list_columns(struct dbt_project *p, struct dbt_node *lead)
 static const char *
 find_kind(const struct dbt_node *lead, const struct json *metadata)
 {
-	const char *kind = dbt_text(metadata, "type");
+	const char *kind = json_get_filled(metadata, "type");
 
 	if (!kind)
-		kind = dbt_text(json_get(lead->value, "config"), "materialized");
+		kind = json_get_filled(json_get(lead->value, "config"), "materialized");
 	if (!kind || !strcasestr(kind, "view"))
 		return "table";
 	return strcasestr(kind, "materialized") ? "materialized_view" : "view";
@@ -116,24 +117,25 @@ put_properties(struct dbt_project *p, const struct dbt_node *lead)
 {
 	const struct json *metadata = json_get(find_listing(lead), "metadata");
 	struct buf *value = batch_open_aspect(p->out, lead->table, "properties");
-	const char *name = dbt_text(lead->value, lead->role == DBT_SOURCE ? "identifier" : "alias");
+	const char *name =
+	    json_get_filled(lead->value, lead->role == DBT_SOURCE ? "identifier" : "alias");
 	const char *description = NULL;
 
 	json_put_text(
-	    value, "name", dbt_spell(p, name ? name : dbt_text(lead->value, "name"), true));
+	    value, "name", dbt_spell(p, name ? name : json_get_filled(lead->value, "name"), true));
 	json_put_text(value, "kind", find_kind(lead, metadata));
-	json_put_text(value, "owner", dbt_text(metadata, "owner"));
+	json_put_text(value, "owner", json_get_filled(metadata, "owner"));
 	json_open_object(value, "parameters");
 	json_open_array(value, "dbt_nodes");
 	for (const struct dbt_node *node = lead; node; node = node->twin) {
 		json_put_text(value, NULL, node->id);
 		if (!description)
-			description = dbt_text(node->value, "description");
+			description = json_get_filled(node->value, "description");
 	}
 	json_close_array(value);
 	json_close_object(value);
 	json_put_text(
-	    value, "description", description ? description : dbt_text(metadata, "comment"));
+	    value, "description", description ? description : json_get_filled(metadata, "comment"));
 	batch_close_aspect(p->out);
 }
 
@@ -176,20 +178,20 @@ static const char *
 find_sql(struct dbt_project *p, const struct dbt_node *node, const char *checksum)
 {
 	const struct json *stored = dbt_stored(p, node->own, "sql");
-	const char *stored_checksum = dbt_text(stored, "checksum");
-	const char *text = dbt_text(node->value, "compiled_code");
+	const char *stored_checksum = json_get_filled(stored, "checksum");
+	const char *text = json_get_filled(node->value, "compiled_code");
 
 	if (!text)
-		text = dbt_text(node->value, "compiled_sql");
+		text = json_get_filled(node->value, "compiled_sql");
 	if (!text && checksum && stored_checksum && text_equal(checksum, stored_checksum))
-		text = dbt_text(stored, "text");
+		text = json_get_filled(stored, "text");
 	return text;
 }
 
 static void
 put_sql(struct dbt_project *p, const struct dbt_node *node)
 {
-	const char *checksum = dbt_text(json_get(node->value, "checksum"), "checksum");
+	const char *checksum = json_get_filled(json_get(node->value, "checksum"), "checksum");
 	const char *text = find_sql(p, node, checksum);
 	struct buf masked = {0};
 
@@ -239,7 +241,7 @@ put_dependencies(struct dbt_project *p, const struct dbt_node *node)
 void
 dbt_put_job(struct dbt_project *p, const struct dbt_node *node)
 {
-	const char *language = dbt_text(node->value, "language");
+	const char *language = json_get_filled(node->value, "language");
 
 	dbt_open_properties(p, node, node->type);
 	batch_close_aspect(p->out);

@@ -191,7 +191,7 @@ put_flow(struct dolphin *d, const struct json *flow)
 	put_masked(value, "description", json_get_text(flow, "description"));
 	json_put_text(value, "owner", json_get_text(flow, "user_name"));
 	json_put_text(value, "source_id", json_get_text(flow, "code"));
-	put_time(value, "created",
+	json_put_time(value, "created",
 	    column_time(json_get_text(flow, "create_time"), d->base.request->timezone));
 	value = lister_aspect(l, "schedule");
 	json_put_text(value, "expression", json_get_text(flow, "crontab"));
@@ -215,7 +215,7 @@ describe_task(struct dolphin *d, const struct db_rows *row, const char *type)
 	json_put_text(value, "owner", db_named(row, "user_name"));
 	json_put_text(
 	    value, "source_id", key_of(d, db_text(row, TASK_FLOW), db_text(row, TASK_CODE)));
-	put_time(
+	json_put_time(
 	    value, "created", column_time(db_named(row, "create_time"), d->base.request->timezone));
 	value = lister_aspect(l, "schedule");
 	json_put_bool(value, "paused", is_off(db_named(row, "flag")));

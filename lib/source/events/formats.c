@@ -49,25 +49,11 @@ formats_parse(struct arena *arena, const char *text, size_t len, struct error *e
 	return value;
 }
 
-/* The member's text, or NULL if it is empty. */
-static const char *
-text_of(const struct json *object, const char *key)
-{
-	const char *text = json_get_text(object, key);
-
-	return text && text[0] ? text : NULL;
-}
-
 static const char *
 either(const struct json *object, const char *key, const char *other)
 {
-	return text_of(object, key) ? text_of(object, key) : text_of(object, other);
-}
-
-static bool
-is_word(const char *text, const char *word)
-{
-	return text && strcasecmp(text, word) == 0;
+	return json_get_filled(object, key) ? json_get_filled(object, key)
+					    : json_get_filled(object, other);
 }
 
 static enum event_kind
@@ -146,17 +132,17 @@ take_row(const struct event *event, const struct json *row, const struct json *o
 static enum event_kind
 take_canal(const struct event *event, const struct json *message)
 {
-	const char *type = text_of(message, "type");
+	const char *type = json_get_filled(message, "type");
 	const struct json *row = json_first(json_get(message, "data"));
 	const struct json *old = json_first(json_get(message, "old"));
 	enum event_kind kind;
 
-	if (is_word(type, "TRUNCATE"))
+	if (text_is_word(type, "TRUNCATE"))
 		return take_truncation(event);
 	if (json_is_true(json_get(message, "isDdl")))
-		return take_ddl(event, text_of(message, "sql"));
-	if (!row && !is_word(type, "INSERT") && !is_word(type, "UPDATE") &&
-	    !is_word(type, "DELETE"))
+		return take_ddl(event, json_get_filled(message, "sql"));
+	if (!row && !text_is_word(type, "INSERT") && !text_is_word(type, "UPDATE") &&
+	    !text_is_word(type, "DELETE"))
 		return EVENT_OTHER;
 	while ((kind = take_row(event, row, old)) == EVENT_CHANGE && row && row->next) {
 		row = row->next;
@@ -170,28 +156,28 @@ take_maxwell(const struct event *event, const struct json *message, const char *
 {
 	static const char *const images[] = {"old", "def"};
 
-	if (is_word(type, "insert") || is_word(type, "update") || is_word(type, "delete") ||
-	    is_word(type, "bootstrap-insert"))
+	if (text_is_word(type, "insert") || text_is_word(type, "update") ||
+	    text_is_word(type, "delete") || text_is_word(type, "bootstrap-insert"))
 		return take_row(event, json_get(message, "data"), json_get(message, "old"));
-	if (text_starts(type, "bootstrap-") || is_word(type, "heartbeat"))
+	if (text_starts(type, "bootstrap-") || text_is_word(type, "heartbeat"))
 		return EVENT_OTHER;
 	if (!text_starts(type, "table-") && !text_starts(type, "database-"))
 		return refuse(event, "the \"type\" is none of Maxwell's");
 	for (size_t i = 0; i < COUNT_OF(images); i++) {
 		const struct json *image = json_get(message, images[i]);
 
-		if (text_of(image, "table"))
-			hints_add_name(
-			    event->hints, text_of(image, "database"), text_of(image, "table"));
+		if (json_get_filled(image, "table"))
+			hints_add_name(event->hints, json_get_filled(image, "database"),
+			    json_get_filled(image, "table"));
 	}
-	return take_ddl(event, text_of(message, "sql"));
+	return take_ddl(event, json_get_filled(message, "sql"));
 }
 
 /* An id is "db"."table", with a schema between them where the server has those. Commas join ids. */
 static void
 add_table_ids(struct event *event, const char *ids)
 {
-	char *rest = ids ? arena_strdup(event->arena, ids) : NULL;
+	char *rest = arena_keep(event->arena, ids);
 	const char *parts[2] = {NULL, NULL};
 
 	while (rest && strsep(&rest, "\"") && rest) {
@@ -219,10 +205,10 @@ take_schema_change(struct event *event, const struct json *change)
 	if (event->table && strchr(event->table, ','))
 		event->table = NULL;
 	JSON_EACH(table, json_get(change, "tableChanges")) {
-		add_table_ids(event, text_of(table, "id"));
-		add_table_ids(event, text_of(table, "previousId"));
+		add_table_ids(event, json_get_filled(table, "id"));
+		add_table_ids(event, json_get_filled(table, "previousId"));
 	}
-	return take_ddl(event, text_of(change, "ddl"));
+	return take_ddl(event, json_get_filled(change, "ddl"));
 }
 
 static enum event_kind
@@ -231,7 +217,7 @@ take_debezium(struct event *event, const struct json *message)
 	const struct json *source = json_get(message, "source");
 	const struct json *before = json_get(message, "before");
 	const struct json *after = json_get(message, "after");
-	const char *op = text_of(message, "op");
+	const char *op = json_get_filled(message, "op");
 
 	event->database = either(source, "schema", "db");
 	event->table = either(source, "table", "collection");
@@ -239,9 +225,9 @@ take_debezium(struct event *event, const struct json *message)
 		return take_schema_change(event, inner(event, json_get(message, "historyRecord")));
 	if (!op)
 		return take_schema_change(event, message);
-	if (is_word(op, "m"))
+	if (text_is_word(op, "m"))
 		return EVENT_OTHER;
-	if (is_word(op, "t"))
+	if (text_is_word(op, "t"))
 		return take_truncation(event);
 	if (json_is(before, JSON_OBJECT) && json_is(after, JSON_OBJECT))
 		take_row(event, before, NULL);
@@ -252,7 +238,7 @@ take_debezium(struct event *event, const struct json *message)
 static const char *
 thrift_text(const struct json *object, const char *field)
 {
-	return text_of(json_get(object, field), "str");
+	return json_get_filled(json_get(object, field), "str");
 }
 
 /* A rename shows only in the tables before and after. */
@@ -261,8 +247,8 @@ take_notification(struct event *event, const struct json *message)
 {
 	static const char *const tables[] = {"tableObjBeforeJson", "tableObjAfterJson"};
 
-	if (text_of(message, "db"))
-		event->database = text_of(message, "db");
+	if (json_get_filled(message, "db"))
+		event->database = json_get_filled(message, "db");
 	if (either(message, "table", "tableName"))
 		event->table = either(message, "table", "tableName");
 	for (size_t i = 0; i < COUNT_OF(tables); i++) {
@@ -312,14 +298,14 @@ is_bookkeeping(const struct json *message)
 static enum event_kind
 take_object(struct event *event, const struct json *message)
 {
-	const char *type = text_of(message, "type");
+	const char *type = json_get_filled(message, "type");
 
 	event->database = either(message, "database", "__db");
 	event->table = either(message, "table", "__table");
 	if (json_get(message, "isDdl"))
 		return take_canal(event, message);
 	if (json_is(json_get(message, "source"), JSON_OBJECT) &&
-	    (text_of(message, "op") || json_get(message, "historyRecord")))
+	    (json_get_filled(message, "op") || json_get(message, "historyRecord")))
 		return take_debezium(event, message);
 	if (json_get(message, "ddl") || json_get(message, "tableChanges"))
 		return take_debezium(event, message);

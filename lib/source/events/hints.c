@@ -57,7 +57,7 @@ hints_add_row(struct hints *h, const char *database, const char *table, const st
 
 	if (!keyset_insert(&h->row_hashes, &hash, sizeof hash))
 		return;
-	const struct row_change change = {database ? arena_strdup(&h->arena, database) : NULL,
+	const struct row_change change = {arena_keep(&h->arena, database),
 	    arena_strdup(&h->arena, table), json_parse(&h->arena, text->data, len, &ignored)};
 
 	VEC_PUSH(&h->request->rows, change);

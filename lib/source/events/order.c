@@ -19,20 +19,13 @@ struct packed_clock {
 	uint64_t time;
 };
 
-static int64_t
-newest_in(const struct json *offset)
-{
-	const char *text = json_get_text(offset, "newest");
-	int64_t time = 0;
-
-	return text && timestamp_parse(text, NULL, &time) ? time : 0;
-}
-
 struct order
 order_make(struct store *store, const char *source, const struct json *offset)
 {
-	return (struct order){
-	    .store = store, .source = source, .newest = newest_in(offset), .oldest = INT64_MAX};
+	return (struct order){.store = store,
+	    .source = source,
+	    .newest = json_get_time(offset, "newest", 0),
+	    .oldest = INT64_MAX};
 }
 
 static int
@@ -119,7 +112,7 @@ recall_drains(struct order *o, struct error *e)
 		const struct json *offset =
 		    json_parse(&arena, db_text(rows, 0), rows->cells[0].len, e);
 
-		if (newest_in(offset) <= o->oldest ||
+		if (json_get_time(offset, "newest", 0) <= o->oldest ||
 		    (found = recall_clocks(o, json_get(offset, "clocks"), e)) < 0)
 			break;
 	}

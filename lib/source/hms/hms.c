@@ -195,7 +195,7 @@ put_table(struct hms *h, struct error *failure)
 	}
 	if (!claim(h, name))
 		return 0;
-	put_aspects(h, name, hms_lower(arena, database->object.name));
+	put_aspects(h, name, text_lower(arena, database->object.name));
 	if (!h->metastore.lists_partitions)
 		return 0;
 	return hms_put_partitions(&h->metastore, &h->sieve, h->out, name, failure);

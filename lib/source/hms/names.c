@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/keyset.h"
+#include "base/text.h"
 
 static const char *
 or_default(const char *catalog)
@@ -56,10 +57,10 @@ int
 hms_name(struct arena *arena, const struct pull_request *request, const char *database,
     const char *table, struct name *name, struct error *e)
 {
-	const char *folded = database ? hms_lower(arena, database) : "";
+	const char *folded = database ? text_lower(arena, database) : "";
 
 	if (!table)
 		return name_make(arena, name, e, "db", request->source, folded, NULL);
 	return name_make(
-	    arena, name, e, "tab", request->source, folded, hms_lower(arena, table), NULL);
+	    arena, name, e, "tab", request->source, folded, text_lower(arena, table), NULL);
 }

@@ -1,7 +1,6 @@
 #include "source/hms/privileges.h"
 
-#include <strings.h>
-
+#include "base/text.h"
 #include "source/hms/dialect.h"
 
 /* The columns of each query. */
@@ -24,21 +23,15 @@ struct import {
 	struct arena arena;
 };
 
-static bool
-is_word(const char *text, const char *word)
-{
-	return text && strcasecmp(text, word) == 0;
-}
-
 /* Hive's roles have no case. NULL for a name that is too long, or none. */
 static const char *
 role_named(struct import *im, const char *name)
 {
 	if (!name || !name[0] || strlen(name) > GRANTEE_MAX_NAME)
 		return NULL;
-	if (is_word(name, "public"))
+	if (text_is_word(name, "public"))
 		return GRANTEE_PUBLIC;
-	return arena_printf(&im->arena, GRANTEE_ROLE "%s", hms_lower(&im->arena, name));
+	return arena_printf(&im->arena, GRANTEE_ROLE "%s", text_lower(&im->arena, name));
 }
 
 static const char *
@@ -48,10 +41,10 @@ grantee_of(struct import *im, const struct db_rows *row)
 	const char *type = db_text(row, PRINCIPAL_TYPE);
 	const char *role = role_named(im, name);
 
-	im->of_groups += is_word(type, "GROUP");
-	if (role && is_word(type, "USER"))
+	im->of_groups += text_is_word(type, "GROUP");
+	if (role && text_is_word(type, "USER"))
 		return arena_printf(&im->arena, GRANTEE_USER "%s", name);
-	return is_word(type, "ROLE") ? role : NULL;
+	return text_is_word(type, "ROLE") ? role : NULL;
 }
 
 /* The others, such as LOCK and CREATE, have no meaning here. */
@@ -59,9 +52,9 @@ static unsigned
 privileges_named(const char *name)
 {
 	for (size_t i = 0; privilege_names[i]; i++)
-		if (is_word(name, privilege_names[i]))
+		if (text_is_word(name, privilege_names[i]))
 			return 1U << i;
-	return is_word(name, "ALL") ? PRIVILEGES_ALL : 0;
+	return text_is_word(name, "ALL") ? PRIVILEGES_ALL : 0;
 }
 
 /* NULL if it is of another catalog, or has a name that no URN can hold. */
@@ -84,7 +77,7 @@ object_of(struct import *im, const struct db_rows *row)
 	if (!column)
 		return id;
 	return arena_printf(
-	    &im->arena, "%s.%s", id, object_part(&im->arena, hms_lower(&im->arena, column)));
+	    &im->arena, "%s.%s", id, object_part(&im->arena, text_lower(&im->arena, column)));
 }
 
 /*

@@ -55,18 +55,6 @@ static const char *const lifted_prefixes[] = {
 
 typedef bool lifted_test(const struct hms_table *table, const struct json *parameter);
 
-static void
-put_masked(struct buf *out, const char *key, const char *text)
-{
-	struct buf masked = {0};
-
-	if (!text)
-		return;
-	secret_mask(&masked, text, strlen(text));
-	json_put_bytes(out, key, buf_text(&masked), masked.len);
-	buf_free(&masked);
-}
-
 /* Closes an object that was opened when `out` was `start` long, or takes it back if it is empty. */
 static void
 close_unless_empty(struct buf *out, size_t start)
@@ -87,7 +75,7 @@ put_parameters(struct buf *out, const struct json *parameters, lifted_test *is_l
 	JSON_EACH(parameter, parameters)
 		if (!(is_lifted && is_lifted(table, parameter)) &&
 		    !secret_is_key(parameter->key, strlen(parameter->key)))
-			put_masked(out, parameter->key, parameter->text);
+			json_put_masked(out, parameter->key, parameter->text);
 	close_unless_empty(out, start);
 }
 
@@ -99,7 +87,7 @@ put_identity(
 	json_put_text(out, "kind", kind);
 	json_put_text(out, "owner", object->owner);
 	if (object->owner)
-		json_put_text(out, "owner_type", hms_lower(arena, object->owner_type));
+		json_put_text(out, "owner_type", text_lower(arena, object->owner_type));
 	json_put_int(out, "source_id", object->id);
 	if (hms_is_time(object->created))
 		json_put_text(
@@ -113,11 +101,11 @@ hms_put_database(struct arena *arena, struct buf *out, const struct hms_database
 
 	put_identity(arena, out, &database->object, is_remote ? "remote" : NULL);
 	json_put_text(out, "description", database->description);
-	put_masked(out, "location", database->object.location);
+	json_put_masked(out, "location", database->object.location);
 	put_parameters(out, database->object.parameters, NULL, NULL);
 	if (database->managed_location) {
 		json_open_object(out, "storage");
-		put_masked(out, "managed_location", database->managed_location);
+		json_put_masked(out, "managed_location", database->managed_location);
 		json_close_object(out);
 	}
 }
@@ -128,7 +116,7 @@ kind_of(struct arena *arena, const struct hms_table *table)
 	for (size_t i = 0; table->type && i < COUNT_OF(kinds); i++)
 		if (text_equal(table->type, kinds[i].from))
 			return kinds[i].to;
-	return hms_lower(arena, table->type);
+	return text_lower(arena, table->type);
 }
 
 /* Where Hive could not read its files, Spark gives it a false location and keeps the true one. */
@@ -163,7 +151,7 @@ or_empty(const char *text)
 static const char *
 format_of(struct arena *arena, const struct hms_table *table)
 {
-	const char *provider = hms_lower(arena, hms_provider(table));
+	const char *provider = text_lower(arena, hms_provider(table));
 
 	if (provider)
 		return strchr(provider, '.') && format_in(provider) ? format_in(provider)
@@ -173,7 +161,7 @@ format_of(struct arena *arena, const struct hms_table *table)
 		or_empty(hms_parameter(table, "storage_handler")), or_empty(table->serde),
 		or_empty(table->input_format));
 
-	return format_in(hms_lower(arena, classes));
+	return format_in(text_lower(arena, classes));
 }
 
 static bool
@@ -289,7 +277,7 @@ hms_put_table(struct arena *arena, struct buf *out, const struct hms_table *tabl
 	/* A view has no files, whatever classes its row names. */
 	if (kind && text_equal(kind, "view"))
 		return 0;
-	put_masked(out, "location", location_of(table));
+	json_put_masked(out, "location", location_of(table));
 	json_put_text(out, "format", format_of(arena, table));
 	return put_storage(arena, out, table, e);
 }

@@ -161,7 +161,7 @@ static bool
 same_name(struct arena *arena, const char *a, const char *b)
 {
 	return a && b &&
-	    (strcasecmp(a, b) == 0 || text_equal(hms_lower(arena, a), hms_lower(arena, b)));
+	    (strcasecmp(a, b) == 0 || text_equal(text_lower(arena, a), text_lower(arena, b)));
 }
 
 static bool

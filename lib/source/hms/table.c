@@ -27,19 +27,6 @@ hms_number(const char *text)
 }
 
 const char *
-hms_lower(struct arena *arena, const char *text)
-{
-	struct buf lower = {0};
-
-	if (!text)
-		return NULL;
-	text_add_lower(&lower, text, strlen(text));
-	text = arena_strdup(arena, buf_text(&lower));
-	buf_free(&lower);
-	return text;
-}
-
-const char *
 hms_provider(const struct hms_table *table)
 {
 	const char *provider = hms_parameter(table, SPARK_PROVIDER);

@@ -96,7 +96,6 @@ hms_is_time(int64_t seconds)
 const char *hms_parameter(const struct hms_table *table, const char *key);
 /* The whole number in a text, or -1 if it is NULL, negative or something else. */
 int64_t hms_number(const char *text);
-const char *hms_lower(struct arena *arena, const char *text);
 /* The format of a Spark datasource table, or NULL for a table that a Hive serde reads. */
 const char *hms_provider(const struct hms_table *table);
 bool hms_is_view(const struct hms_table *table);

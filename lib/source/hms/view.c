@@ -48,7 +48,7 @@ hms_view_read(struct arena *arena, const struct hms_table *table, const char *da
 	} else if (read_trino(arena, table, view, e) < 0) {
 		return -1;
 	}
-	view->default_db = hms_lower(arena, view->default_db ? view->default_db : database);
+	view->default_db = text_lower(arena, view->default_db ? view->default_db : database);
 	if (!view->text)
 		return error_set(e, E_INPUT, "the view has no text");
 	return 0;

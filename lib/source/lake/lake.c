@@ -92,12 +92,6 @@ may_be_admitted(struct lake_pull *p, const char *word)
 		patterns_admit(&excluding, name.root));
 }
 
-static bool
-starts_in(const char *path, const char *top)
-{
-	return text_starts(path, top) && (!path[strlen(top)] || path[strlen(top)] == '/');
-}
-
 /* Whether the folder may hold a table that has another name than its path gives. */
 static bool
 hides_admitted(struct lake_pull *p, const char *top)
@@ -111,7 +105,8 @@ hides_admitted(struct lake_pull *p, const char *top)
 		const struct table_place *place =
 		    &p->survey.known.items[(*entity)->known - 1].place;
 
-		if ((starts_in(place->path, top) || (!place->path[0] && place->has_plain_values)) &&
+		if ((text_is_within(place->path, top, '/') ||
+			(!place->path[0] && place->has_plain_values)) &&
 		    lake_admits(p, (*entity)->name.root))
 			return true;
 	}

@@ -3,7 +3,6 @@
  * shapes of its files. The files themselves are listed with their partition, or else their table,
  * under their shape: a key and a number of rows each, which is some twenty bytes.
  */
-#include <inttypes.h>
 
 #include "base/text.h"
 #include "io/json_write.h"
@@ -158,14 +157,6 @@ lake_put_files(struct buf *out, const found_files *files)
 	json_close_array(out);
 }
 
-static const char *
-copy_text(struct arena *arena, const struct json *object, const char *key)
-{
-	const char *text = json_get_text(object, key);
-
-	return text ? arena_strdup(arena, text) : NULL;
-}
-
 static int
 get_number(const struct json *object, const char *key)
 {
@@ -184,9 +175,10 @@ read_columns(struct arena *arena, const struct json *list)
 
 	JSON_EACH(column, list) {
 		const char *type = json_get_text(column, "type");
-		struct lake_member member = {.name = copy_text(arena, column, "name"),
+		struct lake_member member = {
+		    .name = arena_keep(arena, json_get_text(column, "name")),
 		    .type = type ? lake_type_parse(arena, type, &ignored) : NULL,
-		    .comment = copy_text(arena, column, "comment")};
+		    .comment = arena_keep(arena, json_get_text(column, "comment"))};
 
 		is_whole = is_whole && member.name && member.type;
 		VEC_PUSH(&members, member);
@@ -203,9 +195,10 @@ recall_shape(struct survey *s, const struct json *stored)
 {
 	const char *format = json_get_text(stored, "format");
 	const struct json *columns = json_get(stored, "columns");
-	struct datafile data = {.compression = copy_text(&s->arena, stored, "compression"),
+	struct datafile data = {
+	    .compression = arena_keep(&s->arena, json_get_text(stored, "compression")),
 	    .columns = read_columns(&s->arena, columns),
-	    .warning = copy_text(&s->arena, stored, "warning"),
+	    .warning = arena_keep(&s->arena, json_get_text(stored, "warning")),
 	    .rows_are_estimated = get_number(stored, "estimated"),
 	    .is_transactional = get_number(stored, "transactional"),
 	    .dialect = {.separator = (char)get_number(stored, "separator"),
@@ -215,7 +208,7 @@ recall_shape(struct survey *s, const struct json *stored)
 		.skipped_lines = get_number(stored, "skipped"),
 		.has_total = get_number(stored, "total"),
 		.is_multiline = get_number(stored, "multiline"),
-		.encoding = copy_text(&s->arena, stored, "encoding")}};
+		.encoding = arena_keep(&s->arena, json_get_text(stored, "encoding"))}};
 
 	for (enum datafile_format f = DATAFILE_OTHER; format && f < SURVEY_FORMATS; f++)
 		if (text_equal(format, datafile_format_name(f)))
@@ -257,7 +250,7 @@ static void
 recall_place(struct lake_pull *p, struct lake_entity *entity, const struct json *place)
 {
 	struct arena *arena = &p->arena;
-	const char *format = copy_text(arena, place, "format");
+	const char *format = arena_keep(arena, json_get_text(place, "format"));
 	struct error ignored;
 	struct urn urn;
 
@@ -322,7 +315,6 @@ read_aspects(
 	    .part = part,
 	    .with_values = true};
 	struct arena scratch = {0};
-	struct error ignored;
 	int found;
 
 	while ((found = fact_scan_next(&scan, e)) > 0) {
@@ -331,9 +323,7 @@ read_aspects(
 
 			arena_reset(&scratch);
 			if (name_is_of(fact->subject.root, fact->writer))
-				step(p, fact->subject,
-				    json_parse(
-					&scratch, fact->value, strlen(fact->value), &ignored));
+				step(p, fact->subject, json_of(&scratch, fact->value));
 		}
 	}
 	fact_scan_close(&scan);

@@ -1,6 +1,6 @@
 /* Column lineage, with its kinds. */
-#include <strings.h>
 
+#include "base/text.h"
 #include "source/openlineage/reading.h"
 
 /* What the transformations of an input field make of it. */
@@ -11,19 +11,13 @@ struct usage {
 	const char *expression;
 };
 
-static bool
-is_word(const char *text, const char *word)
-{
-	return text && strcasecmp(text, word) == 0;
-}
-
 static uint32_t
 subtype_bit(const char *subtype)
 {
 	for (enum sql_edge_kind kind = 0; kind <= SQL_WINDOW; kind++)
-		if (is_word(subtype, sql_edge_kind_name(kind)))
+		if (text_is_word(subtype, sql_edge_kind_name(kind)))
 			return 1U << kind;
-	return is_word(subtype, "GROUP_BY") ? 1U << SQL_GROUP : 0;
+	return text_is_word(subtype, "GROUP_BY") ? 1U << SQL_GROUP : 0;
 }
 
 /* As in parsed lineage, a column in the condition of a CASE is a part of the value. */
@@ -36,10 +30,10 @@ read_usage(const struct json *input, bool is_of_field)
 		const char *subtype = json_get_text(step, "subtype");
 		const char *description = json_get_text(step, "description");
 
-		if (is_of_field && is_word(subtype, "CONDITIONAL")) {
+		if (is_of_field && text_is_word(subtype, "CONDITIONAL")) {
 			usage.is_direct = true;
 			usage.direct |= 1U << SQL_TRANSFORMATION;
-		} else if (is_word(json_get_text(step, "type"), "INDIRECT")) {
+		} else if (text_is_word(json_get_text(step, "type"), "INDIRECT")) {
 			usage.indirect |= FLOW_INDIRECT | subtype_bit(subtype);
 		} else {
 			usage.is_direct = true;

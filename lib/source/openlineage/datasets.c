@@ -120,7 +120,7 @@ name_place(struct ol_reading *r, uint32_t number, const struct openlineage_place
 		resolver_report_lack(resolver, source, place->lacked);
 	if (!place->database)
 		return name_make(lasting, name, e, place->type, source, place->name, NULL);
-	d->catalog = place->catalog ? arena_strdup(lasting, place->catalog) : NULL;
+	d->catalog = arena_keep(lasting, place->catalog);
 	return resolver_table(resolver, lasting, source, place->database, place->name, name, e);
 }
 
@@ -341,7 +341,7 @@ place_sql(struct ol_reading *r, struct subject *job, const struct keyset *mislea
 	if (!claim.json)
 		return;
 	arena_reset(&r->arena);
-	struct json *sql = json_parse(&r->arena, claim.json, strlen(claim.json), &ignored);
+	struct json *sql = json_of(&r->arena, claim.json);
 
 	if (!json_is(sql, JSON_OBJECT))
 		return;

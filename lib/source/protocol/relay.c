@@ -1,6 +1,5 @@
 #include "source/protocol/relay.h"
 
-#include "base/secret.h"
 #include "base/text.h"
 #include "io/json_write.h"
 
@@ -29,15 +28,12 @@ static void
 put_general_problem(struct batch_writer *out, const char *code, const char *message)
 {
 	struct buf *record = batch_open_record(out, "problem");
-	struct buf masked = {0};
 
-	secret_mask(&masked, message, strlen(message));
 	json_put_text(record, "code", code);
-	json_put_text(record, "message", buf_text(&masked));
+	json_put_masked(record, "message", message);
 	output_close_record(out->out);
 	out->problems++;
 	notice("%s: %s", out->source, message);
-	buf_free(&masked);
 }
 
 static void

@@ -1,5 +1,4 @@
 /* From each row's SQL to the tables and columns that it reads. No message here quotes the SQL. */
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "source/querylog/log.h"
 

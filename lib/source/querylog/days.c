@@ -106,7 +106,7 @@ replace(struct ledger *l, struct entity *piece, const struct logged_day *logged,
 		notice("%s: %s replaces other hours of that day; --append would keep them",
 		    log->rows.name, usage_day_format(logged->day).text);
 	if (result == 0 && !(is_apart && log->appends)) {
-		log_put_deletion(log, piece->name, "queries");
+		batch_put_deletion(log->out, piece->name, "queries");
 		result = take_back(l, value, logged->day, e);
 	}
 	aspects_free(&aspects);
@@ -124,7 +124,7 @@ drop_stored(struct ledger *l, struct error *e)
 		uint32_t number = keyset_find(&log->day_numbers, &day, sizeof day);
 
 		if (!log_keeps(log, day)) {
-			log_put_deletion(log, (*piece)->name, "queries");
+			batch_put_deletion(log->out, (*piece)->name, "queries");
 			continue;
 		}
 		l->covered[log->newest_day - day] = true;

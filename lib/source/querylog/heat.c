@@ -86,7 +86,7 @@ put_usage(struct log *log, struct used_table *table, const struct json *stored)
 		put_daily(value, daily, least);
 		batch_close_aspect(log->out);
 	} else if (stored) {
-		log_put_deletion(log, name.root, "usage");
+		batch_put_deletion(log->out, name.root, "usage");
 	}
 	table->days.count = 0;
 }

@@ -1,7 +1,5 @@
 #include "source/querylog/log.h"
 
-#include "io/json_write.h"
-
 uint32_t
 log_table(struct log *log, const struct entity *entity)
 {
@@ -24,15 +22,4 @@ log_look_up(struct log *log, const char *root, const struct entity **entity, str
 	*entity = use.holder ? use.holder : use.former;
 	keyset_free(&names);
 	return result;
-}
-
-void
-log_put_deletion(struct log *log, const char *root, const char *aspect)
-{
-	struct buf *record = batch_open_record(log->out, "aspect");
-
-	json_put_text(record, "op", "delete");
-	name_put(record, "urn", name_of_root(root));
-	json_put_text(record, "aspect", aspect);
-	output_close_record(log->out->out);
 }

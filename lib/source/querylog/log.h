@@ -66,7 +66,6 @@ struct log {
 uint32_t log_table(struct log *log, const struct entity *entity);
 /* Finds the entity that has the root as its name or had it last, or NULL. */
 int log_look_up(struct log *log, const char *root, const struct entity **entity, struct error *e);
-void log_put_deletion(struct log *log, const char *root, const char *aspect);
 
 static inline bool
 log_keeps(const struct log *log, int32_t day)

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "base/timestamp.h"
 #include "io/json_write.h"
 #include "lineage/schemas.h"
 
@@ -40,22 +39,6 @@ slot_name(enum claim_slot slot)
 	return slots[slot].field ? slots[slot].field : slots[slot].aspect;
 }
 
-int64_t
-settling_get_time(const struct json *object, const char *key)
-{
-	const char *text = json_get_text(object, key);
-	int64_t time;
-
-	return text && timestamp_parse(text, NULL, &time) ? time : 0;
-}
-
-void
-settling_put_time(struct buf *out, const char *key, int64_t time)
-{
-	if (time)
-		json_put_text(out, key, timestamp_format(time).text);
-}
-
 const struct entity *
 settling_entity(const struct settling *s, const char *root)
 {
@@ -76,7 +59,6 @@ struct json *
 settling_stored(struct settling *s, const char *root, const char *aspect)
 {
 	const struct entity *entity = settling_entity(s, root);
-	struct error ignored;
 
 	if (!entity)
 		return NULL;
@@ -87,18 +69,7 @@ settling_stored(struct settling *s, const char *root, const char *aspect)
 		return NULL;
 	const char *value = s->values.items[number];
 
-	return json_parse(&s->arena, value, strlen(value), &ignored);
-}
-
-void
-settling_put_deletion(struct settling *s, const char *root, const char *aspect)
-{
-	struct buf *record = batch_open_record(s->out, aspect ? "aspect" : "entity");
-
-	json_put_text(record, "op", "delete");
-	name_put(record, "urn", name_of_root(root));
-	json_put_text(record, "aspect", aspect);
-	output_close_record(s->out->out);
+	return json_of(&s->arena, value);
 }
 
 static int
@@ -147,13 +118,13 @@ take_back(struct settling *s, const char *root)
 {
 	s->has_renames = true;
 	if (name_is(name_of_root(root), "check")) {
-		settling_put_deletion(s, root, NULL);
+		batch_put_deletion(s->out, root, NULL);
 		return;
 	}
 	for (enum claim_slot slot = 0; slot <= CLAIM_STATS; slot++)
 		if (slot == 0 || !text_equal(slots[slot].aspect, slots[slot - 1].aspect))
-			settling_put_deletion(s, root, slots[slot].aspect);
-	settling_put_deletion(s, root, OBSERVED);
+			batch_put_deletion(s->out, root, slots[slot].aspect);
+	batch_put_deletion(s->out, root, OBSERVED);
 }
 
 /* Call it while the cache holds only the entities that the journal names. */
@@ -194,7 +165,7 @@ take_stored(struct settling *s, struct subject *subject, const struct json *obse
 
 	for (enum claim_slot slot = 0; slot < CLAIM_SLOTS; slot++) {
 		const struct slot *place = &slots[slot];
-		int64_t time = settling_get_time(times, slot_name(slot));
+		int64_t time = json_get_time(times, slot_name(slot), 0);
 
 		if (slot == 0 || !text_equal(place->aspect, slots[slot - 1].aspect))
 			aspect = settling_stored(s, subject->root, place->aspect);
@@ -243,7 +214,7 @@ put_aspect(struct settling *s, const struct subject *subject, enum claim_slot sl
 	if (value)
 		batch_close_aspect(s->out);
 	else if (settling_stored(s, subject->root, aspect))
-		settling_put_deletion(s, subject->root, aspect);
+		batch_put_deletion(s->out, subject->root, aspect);
 	return slot;
 }
 
@@ -252,7 +223,7 @@ put_observed(struct settling *s, const struct subject *subject, struct buf *obse
 {
 	json_open_object(observed, "times");
 	for (enum claim_slot slot = 0; slot < CLAIM_SLOTS; slot++)
-		settling_put_time(observed, slot_name(slot), subject->claims[slot].time);
+		json_put_time(observed, slot_name(slot), subject->claims[slot].time);
 	json_close_object(observed);
 	if (subject->key)
 		json_put_text(observed, "key", arena_printf(&s->arena, "%" PRIx64, subject->key));

@@ -25,10 +25,6 @@ struct settling {
 const struct entity *settling_entity(const struct settling *s, const char *root);
 /* What this writer has stored, parsed into the arena; or NULL. */
 struct json *settling_stored(struct settling *s, const char *root, const char *aspect);
-void settling_put_deletion(struct settling *s, const char *root, const char *aspect);
-/* These give 0 for a missing time, and write nothing for 0. */
-int64_t settling_get_time(const struct json *object, const char *key);
-void settling_put_time(struct buf *out, const char *key, int64_t time);
 
 /*
  * Writes a job's runs, and its edges if one of the runs now decides them. Then it writes into

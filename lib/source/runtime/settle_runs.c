@@ -30,10 +30,10 @@ read_witness(const struct json *lineage)
 {
 	const char *standing = json_get_text(lineage, "standing");
 	const char *root = json_get_text(lineage, "run");
-	struct witness w = {.time = settling_get_time(lineage, "time"),
+	struct witness w = {.time = json_get_time(lineage, "time", 0),
 	    .root = root ? root : "",
-	    .first = settling_get_time(lineage, "first"),
-	    .last = settling_get_time(lineage, "last")};
+	    .first = json_get_time(lineage, "first", 0),
+	    .last = json_get_time(lineage, "last", 0)};
 
 	for (enum standing i = 0; standing && i <= STANDS_PROVEN; i++)
 		if (text_equal(standings[i], standing))
@@ -47,9 +47,9 @@ put_witness(struct buf *out, const struct witness *w)
 	json_open_object(out, "lineage");
 	json_put_text(out, "standing", standings[w->standing]);
 	json_put_text(out, "run", w->root[0] ? w->root : NULL);
-	settling_put_time(out, "time", w->time);
-	settling_put_time(out, "first", w->first);
-	settling_put_time(out, "last", w->last);
+	json_put_time(out, "time", w->time);
+	json_put_time(out, "first", w->first);
+	json_put_time(out, "last", w->last);
 	json_close_object(out);
 }
 
@@ -130,8 +130,8 @@ static void
 take_stored_run(struct journal_run *run, const struct json *stored)
 {
 	const char *state = json_get_text(stored, "state");
-	int64_t started = settling_get_time(stored, "started");
-	int64_t ended = settling_get_time(stored, "ended");
+	int64_t started = json_get_time(stored, "started", 0);
+	int64_t ended = json_get_time(stored, "ended", 0);
 	bool is_newer = ended > run->last;
 
 	for (enum run_state i = RUN_RUNNING; state && i <= RUN_FAILED; i++)
@@ -140,7 +140,7 @@ take_stored_run(struct journal_run *run, const struct json *stored)
 	if (started && (!run->started || started < run->started))
 		run->started = started;
 	if (!run->scheduled)
-		run->scheduled = settling_get_time(stored, "scheduled");
+		run->scheduled = json_get_time(stored, "scheduled", 0);
 	if (run->rows < 0 || is_newer)
 		run->rows = (int64_t)json_number(json_get(stored, "rows"), (double)run->rows);
 	if (run->bytes < 0 || is_newer)
@@ -156,9 +156,9 @@ put_run(struct settling *s, const struct journal_run *run)
 	struct buf *value = batch_open_aspect(s->out, name, "run");
 
 	json_put_text(value, "state", states[run->state]);
-	settling_put_time(value, "scheduled", run->scheduled);
-	settling_put_time(value, "started", run->started);
-	settling_put_time(value, "ended", run->ended);
+	json_put_time(value, "scheduled", run->scheduled);
+	json_put_time(value, "started", run->started);
+	json_put_time(value, "ended", run->ended);
 	if (run->rows >= 0)
 		json_put_int(value, "rows", run->rows);
 	if (run->bytes >= 0)
@@ -203,8 +203,8 @@ put_pending(struct settling *s, const struct witness *w, const struct run_ties *
 
 	json_open_object(&text, NULL);
 	json_put_text(&text, "standing", standings[STANDS_UNFINISHED]);
-	settling_put_time(&text, "first", w->first);
-	settling_put_time(&text, "last", w->last);
+	json_put_time(&text, "first", w->first);
+	json_put_time(&text, "last", w->last);
 	json_open_array(&text, "relations");
 	VEC_EACH(tie, &t->all) {
 		json_open_object(&text, NULL);
@@ -239,7 +239,7 @@ settle_run(
 	if (run->state < RUN_SUCCESS && t.all.count)
 		put_pending(s, &w, &t);
 	else if (read_pending(s, run))
-		settling_put_deletion(s, run->root, OBSERVED);
+		batch_put_deletion(s->out, run->root, OBSERVED);
 	run_ties_free(&t);
 	return w;
 }

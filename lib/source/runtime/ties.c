@@ -147,11 +147,8 @@ run_ties_add_json(struct run_ties *t, const struct json *tie)
 void
 run_ties_add_fact(struct run_ties *t, const struct fact *fact)
 {
-	struct error ignored;
-
 	add_spelt(t, fact->label, name_urn(&t->arena, fact->subject),
-	    name_urn(&t->arena, fact->dst),
-	    json_parse(&t->arena, fact->value, strlen(fact->value), &ignored));
+	    name_urn(&t->arena, fact->dst), json_of(&t->arena, fact->value));
 }
 
 static struct run_tie

@@ -4,7 +4,6 @@
 #include "base/timestamp.h"
 #include "io/db_snapshot.h"
 #include "io/db_sqlite.h"
-#include "io/json_write.h"
 
 static int
 open_file(struct database *d, const char *path, struct error *e)
@@ -153,11 +152,4 @@ column_time(const char *text, const char *zone)
 	int64_t time;
 
 	return text && timestamp_parse(text, zone, &time) ? time : 0;
-}
-
-void
-put_time(struct buf *value, const char *key, int64_t time)
-{
-	if (time)
-		json_put_text(value, key, timestamp_format(time).text);
 }

@@ -43,7 +43,5 @@ void lookup_free(struct lookup *lookup);
 struct json *column_parse(struct arena *arena, const char *text, struct error *e);
 /* A time as a column gives it, or 0 if it is NULL or none. `zone` may be NULL for UTC. */
 int64_t column_time(const char *text, const char *zone);
-/* Writes a member unless the time is 0. */
-void put_time(struct buf *value, const char *key, int64_t time);
 
 #endif

@@ -147,9 +147,9 @@ history_put(struct history *h, const struct past_run *run)
 	struct buf *value = batch_open_aspect(h->lister->out, name, "run");
 
 	json_put_text(value, "state", run->state);
-	put_time(value, "scheduled", run->scheduled);
-	put_time(value, "started", run->started);
-	put_time(value, "ended", run->ended);
+	json_put_time(value, "scheduled", run->scheduled);
+	json_put_time(value, "started", run->started);
+	json_put_time(value, "ended", run->ended);
 	if (run->data_date)
 		json_put_bytes(value, "data_date", timestamp_format(run->data_date).text,
 		    strlen("yyyy-mm-dd"));
@@ -165,6 +165,6 @@ history_finish(const struct history *h)
 	struct buf *offset = &h->lister->out->offset;
 
 	json_open_object(offset, NULL);
-	put_time(offset, "runs", h->newest < h->now ? h->newest : h->now);
+	json_put_time(offset, "runs", h->newest < h->now ? h->newest : h->now);
 	json_close_object(offset);
 }

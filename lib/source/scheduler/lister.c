@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/secret.h"
-#include "base/text.h"
 #include "io/json_write.h"
 #include "model/renaming.h"
 
@@ -215,11 +213,6 @@ lister_close(struct lister *l)
 void
 put_masked(struct buf *value, const char *key, const char *text)
 {
-	struct buf masked = {0};
-
-	if (!text || !text[0])
-		return;
-	secret_mask(&masked, text, strlen(text));
-	json_put_text(value, key, buf_text(&masked));
-	buf_free(&masked);
+	if (text && text[0])
+		json_put_masked(value, key, text);
 }

@@ -48,15 +48,6 @@ find_value(const struct buf *out, const struct json *values, const char *name)
 	return json_get_text(values, name);
 }
 
-static const char *
-keep(struct arena *arena, struct buf *text)
-{
-	const char *kept = arena_strdup(arena, buf_text(text));
-
-	buf_free(text);
-	return kept;
-}
-
 static void
 add_lines(struct buf *out, const char *text, const char *end)
 {
@@ -168,7 +159,7 @@ template_flatten_jinja(struct arena *arena, const char *text, const struct json 
 		at = close + 2;
 	}
 	buf_add_text(&j.out, at);
-	return keep(arena, &j.out);
+	return text_take(arena, &j.out);
 }
 
 static bool
@@ -230,7 +221,7 @@ template_flatten_dollars(
 		struct buf out = {0};
 
 		has_replaced = replace_dollars(arena, &out, text, values, is_sql);
-		text = keep(arena, &out);
+		text = text_take(arena, &out);
 	}
 	return text;
 }

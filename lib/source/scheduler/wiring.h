@@ -87,8 +87,6 @@ bool wiring_endpoint(struct wiring *w, const char *url, struct endpoint *endpoin
 /* Traces SQL with the store's schemas, and notes no fault. Valid until the next trace. */
 const struct sql_lineage *wiring_trace(
     struct wiring *w, const struct endpoint *at, const char *text, struct sql_schema result);
-/* Notes the problems of a trace. `what` names the SQL in their messages. */
-void wiring_note_problems(struct wiring *w, const struct sql_lineage *lineage, const char *what);
 /* The catalog's name for a table of a trace. No root for a query's result. */
 struct name wiring_traced(
     struct wiring *w, const struct endpoint *at, const struct sql_table *table);

@@ -11,14 +11,6 @@ struct tracing {
 	const struct endpoint *at;
 };
 
-static bool
-is_one_of(const char *word, const char *const *words)
-{
-	while (*words && !text_equal(*words, word))
-		words++;
-	return *words;
-}
-
 enum sql_dialect
 dialect_of_system(const char *system)
 {
@@ -30,11 +22,11 @@ dialect_of_system(const char *system)
 
 	if (sql_dialect_find(system, &dialect))
 		return dialect;
-	if (is_one_of(system, like_mysql))
+	if (text_is_among(system, like_mysql))
 		return SQL_MYSQL;
-	if (is_one_of(system, like_hive))
+	if (text_is_among(system, like_hive))
 		return SQL_HIVE;
-	if (is_one_of(system, like_spark))
+	if (text_is_among(system, like_spark))
 		return SQL_SPARK;
 	return strstr(system, "athena") ? SQL_TRINO : SQL_POSTGRES;
 }
@@ -136,7 +128,8 @@ wiring_trace(
 	return sql_trace(w->tracer, &request);
 }
 
-void
+/* Notes the problems of a trace. `what` names the SQL in their messages. */
+static void
 wiring_note_problems(struct wiring *w, const struct sql_lineage *lineage, const char *what)
 {
 	VEC_EACH(problem, &lineage->problems) {

@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "io/bundle.h"
 #include "io/recode.h"
@@ -133,14 +134,6 @@ compare_scripts(const void *a, const void *b)
 	return order ? order : (left->number < right->number) - (left->number > right->number);
 }
 
-static const char *
-last_part(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 static void
 index_scripts(struct files *f)
 {
@@ -150,7 +143,7 @@ index_scripts(struct files *f)
 	VEC_EACH(script, &f->all) {
 		if (!keyset_insert(&f->paths, script->path, strlen(script->path)))
 			continue;
-		uint32_t name = keyset_add_text(&f->names, last_part(script->path));
+		uint32_t name = keyset_add_text(&f->names, path_last_part(script->path));
 
 		script->number = (uint32_t)kept;
 		if (name == f->named.count)
@@ -291,7 +284,7 @@ files_find(const struct files *f, const struct script *from, const char *path)
 		rest += strspn(rest, "/");
 		number = find_above(f, from->path, rest);
 	}
-	uint32_t name = keyset_find_text(&f->names, last_part(path));
+	uint32_t name = keyset_find_text(&f->names, path_last_part(path));
 
 	if (number == KEYSET_NONE && name != KEYSET_NONE)
 		number = f->named.items[name];

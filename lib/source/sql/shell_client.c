@@ -1,5 +1,4 @@
 /* The command lines of SQL clients: hive -e, beeline -f, spark-sql --hivevar and so on. */
-#include <strings.h>
 
 #include "base/text.h"
 #include "source/sql/glance.h"
@@ -187,7 +186,7 @@ tell_file(struct shell *sh, const struct invocation *call, struct script *script
 	if (script->is_run)
 		return;
 	script->is_run = true;
-	script->database = call->database ? arena_strdup(arena, call->database) : NULL;
+	script->database = arena_keep(arena, call->database);
 	script->variables = json_new(arena, JSON_OBJECT);
 	JSON_EACH(variable, call->variables)
 		if (!strchr(variable->text, '$'))

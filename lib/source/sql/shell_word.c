@@ -81,16 +81,6 @@ copy_char(struct draft *d)
 		mark(d);
 }
 
-static size_t
-name_len(const char *text)
-{
-	size_t len = 0;
-
-	while (isalnum((unsigned char)text[len]) || text[len] == '_')
-		len++;
-	return len;
-}
-
 void
 shell_skip_parentheses(struct shell_parser *p)
 {
@@ -113,7 +103,7 @@ read_braces(struct draft *d)
 	struct shell_parser *p = d->parser;
 	unsigned line = p->line;
 	const char *start = p->at;
-	size_t len = *start == '@' || *start == '*' ? 1 : name_len(start);
+	size_t len = *start == '@' || *start == '*' ? 1 : text_name_len(start);
 	const char *sign = start + len + (start[len] == ':');
 	bool has_otherwise = len && (*sign == '-' || *sign == '=');
 	bool is_whole = *sign == '?' || text_starts(sign, "[@]}") || text_starts(sign, "[*]}");
@@ -150,7 +140,7 @@ read_dollar(struct draft *d)
 {
 	struct shell_parser *p = d->parser;
 	char c = *++p->at;
-	size_t len = c && strchr("0123456789@*#?!$", c) ? 1 : name_len(p->at);
+	size_t len = c && strchr("0123456789@*#?!$", c) ? 1 : text_name_len(p->at);
 
 	if (text_starts(p->at, "((")) {
 		shell_skip_parentheses(p);
@@ -332,7 +322,7 @@ shell_parse_word(struct shell_parser *p)
 		return NULL;
 	struct word *word = arena_alloc(p->arena, sizeof *word);
 	struct draft d = {.parser = p, .tail = &word->parts};
-	size_t len = isdigit((unsigned char)*p->at) ? 0 : name_len(p->at);
+	size_t len = isdigit((unsigned char)*p->at) ? 0 : text_name_len(p->at);
 
 	if (len && (p->at[len] == '=' || text_starts(p->at + len, "+="))) {
 		word->assigns = arena_copy(p->arena, p->at, len);

@@ -2,7 +2,6 @@
 
 #include <strings.h>
 
-#include "base/text.h"
 #include "lineage/sql_aspect.h"
 #include "source/sql/glance.h"
 
@@ -64,12 +63,6 @@ find_schema(void *context, const struct sql_name *name, struct sql_schema *schem
 	VEC_PUSH(&d->needs, table);
 	*schema = table->is.schema;
 	return d->traced && table->is.is_complete;
-}
-
-static const char *
-keep(struct tables *t, const char *text)
-{
-	return text ? arena_strdup(&t->arena, text) : NULL;
 }
 
 static size_t
@@ -134,8 +127,9 @@ keep_schema(struct tables *t, const struct sql_schema *schema, const struct alte
 	struct sql_column *kept = arena_alloc(&t->arena, columns.count * sizeof *kept);
 
 	for (size_t i = 0; i < columns.count; i++)
-		kept[i] = (struct sql_column){keep(t, columns.items[i].name),
-		    keep(t, columns.items[i].type), keep(t, columns.items[i].comment)};
+		kept[i] = (struct sql_column){arena_keep(&t->arena, columns.items[i].name),
+		    arena_keep(&t->arena, columns.items[i].type),
+		    arena_keep(&t->arena, columns.items[i].comment)};
 	VEC_FREE(&columns);
 	return (struct sql_schema){kept, columns.count, schema->key_count};
 }
@@ -182,17 +176,17 @@ declare(struct declarer *d, const struct sql_declaration *declaration)
 	    (table->unit == d->unit && table->hash == hash))
 		return;
 	table->unit = d->unit;
-	table->name = keep(t, declaration->table->name.table);
+	table->name = arena_keep(&t->arena, declaration->table->name.table);
 	table->hash = hash;
 	table->changed = ++t->clock;
 	table->is = (struct sql_declaration){.kind = declaration->kind,
 	    .schema = keep_schema(t, &declaration->schema, NULL),
 	    .is_complete = declaration->is_complete,
-	    .comment = keep(t, declaration->comment),
-	    .location = keep(t, declaration->location),
-	    .lifecycle = keep(t, declaration->lifecycle),
-	    .format = keep(t, declaration->format),
-	    .view_text = keep(t, declaration->view_text),
+	    .comment = arena_keep(&t->arena, declaration->comment),
+	    .location = arena_keep(&t->arena, declaration->location),
+	    .lifecycle = arena_keep(&t->arena, declaration->lifecycle),
+	    .format = arena_keep(&t->arena, declaration->format),
+	    .view_text = arena_keep(&t->arena, declaration->view_text),
 	    .line = declaration->line};
 	if (d->traced && table->alterations)
 		table->is.schema = keep_schema(t, &table->is.schema, table->alterations);
@@ -210,9 +204,9 @@ note_change(struct tables *t, const struct sql_change *change)
 	struct alteration *alteration = arena_alloc(&t->arena, sizeof *alteration);
 
 	alteration->change = (struct sql_change){.kind = change->kind,
-	    .column = keep(t, change->column),
-	    .new_column = keep(t, change->new_column),
-	    .type = keep(t, change->type)};
+	    .column = arena_keep(&t->arena, change->column),
+	    .new_column = arena_keep(&t->arena, change->new_column),
+	    .type = arena_keep(&t->arena, change->type)};
 	*(table->alterations ? &table->last_alteration->next : &table->alterations) = alteration;
 	table->last_alteration = alteration;
 }

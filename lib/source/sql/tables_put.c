@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "io/json_write.h"
 #include "lineage/sql_aspect.h"
-#include "model/scope.h"
 #include "source/sql/glance.h"
 #include "source/sql/tables.h"
 

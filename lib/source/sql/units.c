@@ -1,7 +1,6 @@
 #include <strings.h>
 
 #include "base/secret.h"
-#include "base/text.h"
 #include "io/json_write.h"
 #include "source/sql/glance.h"
 #include "source/sql/repository.h"

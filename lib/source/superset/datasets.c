@@ -246,7 +246,7 @@ put_virtual(struct superset *s, const struct json *row)
 	json_put_text(value, "kind", "view");
 	put_masked(value, "description", loose_text(row, "description"));
 	json_put_text(value, "source_id", json_get_text(row, "id"));
-	put_time(
+	json_put_time(
 	    value, "created", column_time(loose_text(row, "created_on"), s->request->timezone));
 	glance_mask(&sql, loose_text(row, "sql"));
 	json_open_object(value, "parameters");

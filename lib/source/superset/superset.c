@@ -77,7 +77,8 @@ begin_report(
 	json_put_text(value, "name", db_text(row, REPORT_TITLE));
 	json_put_text(value, "kind", kind);
 	put_masked(value, "description", db_text(row, REPORT_DESCRIPTION));
-	put_time(value, "created", column_time(db_text(row, REPORT_CREATED), s->request->timezone));
+	json_put_time(
+	    value, "created", column_time(db_text(row, REPORT_CREATED), s->request->timezone));
 	JSON_EACH(owner, lookup_all(owners, db_text(row, REPORT_ID)))
 		buf_printf(&names, "%s%s", names.len ? ", " : "", json_get_text(owner, "username"));
 	put_masked(value, "owner", buf_text(&names));
