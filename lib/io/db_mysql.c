@@ -1,7 +1,3 @@
-/*
- * Results are streamed. A connection carries one at a time, so before another statement is sent
- * the rest of the open result moves to a spool, and its reader goes on from there.
- */
 #include "io/db_mysql.h"
 
 #include <errmsg.h>
@@ -13,6 +9,7 @@
 
 #include "base/library.h"
 #include "io/db_mysql_options.h"
+#include "io/db_stream.h"
 
 /* The library brings TLS with it, and would be a third of a short command's time on SQLite. */
 #define FUNCTIONS(X)                \
@@ -61,11 +58,8 @@ struct mysql_db {
 };
 
 struct mysql_rows {
-	struct db_rows base;
+	struct db_stream stream;
 	MYSQL_RES *result; /* NULL once the server has sent every row */
-	struct arena arena;
-	struct spool rest;
-	struct spool_reader reader;
 };
 
 static enum status
@@ -121,13 +115,14 @@ stop_streaming(struct mysql_rows *rows)
 		return;
 	client.mysql_free_result(rows->result);
 	rows->result = NULL;
-	((struct mysql_db *)rows->base.db)->streaming = NULL;
+	((struct mysql_db *)rows->stream.base.db)->streaming = NULL;
 }
 
 static int
-fetch(struct mysql_rows *rows, struct cell *cells, struct error *e)
+fetch(struct db_stream *stream, struct cell *cells, struct error *e)
 {
-	struct mysql_db *db = (struct mysql_db *)rows->base.db;
+	struct mysql_rows *rows = (struct mysql_rows *)stream;
+	struct mysql_db *db = (struct mysql_db *)rows->stream.base.db;
 
 	db->waits_since = time(NULL);
 	MYSQL_ROW row = client.mysql_fetch_row(rows->result);
@@ -140,27 +135,9 @@ fetch(struct mysql_rows *rows, struct cell *cells, struct error *e)
 	}
 	const unsigned long *lengths = client.mysql_fetch_lengths(rows->result);
 
-	for (size_t i = 0; i < rows->base.width; i++)
+	for (size_t i = 0; i < rows->stream.base.width; i++)
 		cells[i] = (struct cell){row[i], lengths[i]};
 	return 1;
-}
-
-static int
-spool_rest(struct mysql_rows *rows, struct error *e)
-{
-	size_t width = rows->base.width;
-	struct cell *current = rows->base.cells;
-	struct cell *cells = arena_alloc(&rows->arena, width * sizeof *cells);
-	int found;
-
-	for (size_t i = 0; i < width; i++)
-		if (current[i].text)
-			current[i].text = arena_copy(&rows->arena, current[i].text, current[i].len);
-	while ((found = fetch(rows, cells, e)) > 0)
-		if (spool_write(&rows->rest, cells, width, e) < 0)
-			return -1;
-	rows->reader = spool_reader(&rows->rest, 0, spool_position(&rows->rest));
-	return found;
 }
 
 static void
@@ -202,7 +179,7 @@ send_statement(
 {
 	const char *rest = buf_text(&s->sql);
 
-	if (db->streaming && spool_rest(db->streaming, e) < 0)
+	if (db->streaming && db_stream_spool(&db->streaming->stream, fetch, e) < 0)
 		return -1;
 	buf_clear(&db->sql);
 	VEC_EACH(param, &s->params) {
@@ -260,15 +237,12 @@ query(struct db *base, const struct statement *s, struct error *e)
 	size_t width = client.mysql_num_fields(result);
 
 	rows->result = result;
-	rows->base.db = base;
-	rows->base.width = width;
-	rows->base.names = arena_alloc(&rows->arena, width * sizeof *rows->base.names);
-	rows->base.cells = arena_alloc(&rows->arena, width * sizeof *rows->base.cells);
+	db_stream_open(&rows->stream, base, width);
 	for (size_t i = 0; i < width; i++)
-		rows->base.names[i] =
-		    arena_strdup(&rows->arena, client.mysql_fetch_field(result)->name);
+		rows->stream.base.names[i] =
+		    arena_strdup(&rows->stream.arena, client.mysql_fetch_field(result)->name);
 	db->streaming = rows;
-	return &rows->base;
+	return &rows->stream.base;
 }
 
 static int
@@ -277,8 +251,8 @@ next(struct db_rows *base, struct error *e)
 	struct mysql_rows *rows = (struct mysql_rows *)base;
 
 	if (rows->result)
-		return fetch(rows, base->cells, e);
-	return spool_read(&rows->reader, base->cells, base->width, e);
+		return fetch(&rows->stream, base->cells, e);
+	return db_stream_next(&rows->stream, e);
 }
 
 static void
@@ -287,9 +261,7 @@ finish(struct db_rows *base)
 	struct mysql_rows *rows = (struct mysql_rows *)base;
 
 	stop_streaming(rows);
-	spool_reader_free(&rows->reader);
-	spool_free(&rows->rest);
-	arena_free(&rows->arena);
+	db_stream_close(&rows->stream);
 	free(rows);
 }
 
@@ -414,7 +386,7 @@ db_mysql_use(struct db *db, const char *database, struct error *e)
 {
 	struct mysql_db *server = (struct mysql_db *)db;
 
-	if ((server->streaming && spool_rest(server->streaming, e) < 0) ||
+	if ((server->streaming && db_stream_spool(&server->streaming->stream, fetch, e) < 0) ||
 	    db_mysql_await(db, e) < 0)
 		return -1;
 	server->waits_since = time(NULL);

@@ -1,7 +1,3 @@
-/*
- * Results are streamed. A connection carries one at a time, so before another statement is sent
- * the rest of the open result moves to a spool, and its reader goes on from there.
- */
 #include "io/db_postgres.h"
 
 #include <errno.h>
@@ -12,6 +8,7 @@
 
 #include "base/library.h"
 #include "base/text.h"
+#include "io/db_stream.h"
 
 #define FUNCTIONS(X)                 \
 	X(PQclear)                   \
@@ -65,13 +62,10 @@ struct postgres_db {
 };
 
 struct postgres_rows {
-	struct db_rows base;
+	struct db_stream stream;
 	PGresult *first;   /* the row that came with the names, until it is read */
 	PGresult *current; /* what the cells point into */
 	struct arena row_arena;
-	struct arena arena;
-	struct spool rest;
-	struct spool_reader reader;
 };
 
 /* Of an SQLSTATE, whose first two characters are its class. */
@@ -196,8 +190,9 @@ read_cell(struct arena *arena, const PGresult *row, int column)
 }
 
 static int
-fetch(struct postgres_rows *rows, struct cell *cells, struct error *e)
+fetch(struct db_stream *stream, struct cell *cells, struct error *e)
 {
+	struct postgres_rows *rows = (struct postgres_rows *)stream;
 	int found = 1;
 
 	client.PQclear(rows->current);
@@ -205,34 +200,17 @@ fetch(struct postgres_rows *rows, struct cell *cells, struct error *e)
 	rows->current = rows->first;
 	rows->first = NULL;
 	if (!rows->current)
-		found = receive((struct postgres_db *)rows->base.db, &rows->current, E_INPUT, e);
-	for (size_t i = 0; found > 0 && i < rows->base.width; i++)
+		found =
+		    receive((struct postgres_db *)rows->stream.base.db, &rows->current, E_INPUT, e);
+	for (size_t i = 0; found > 0 && i < rows->stream.base.width; i++)
 		cells[i] = read_cell(&rows->row_arena, rows->current, (int)i);
-	return found;
-}
-
-static int
-spool_rest(struct postgres_rows *rows, struct error *e)
-{
-	size_t width = rows->base.width;
-	struct cell *current = rows->base.cells;
-	struct cell *cells = arena_alloc(&rows->arena, width * sizeof *cells);
-	int found;
-
-	for (size_t i = 0; i < width; i++)
-		if (current[i].text)
-			current[i].text = arena_copy(&rows->arena, current[i].text, current[i].len);
-	while ((found = fetch(rows, cells, e)) > 0)
-		if (spool_write(&rows->rest, cells, width, e) < 0)
-			return -1;
-	rows->reader = spool_reader(&rows->rest, 0, spool_position(&rows->rest));
 	return found;
 }
 
 static int
 send_statement(struct postgres_db *db, const struct statement *s, struct error *e)
 {
-	if (db->streaming && spool_rest(db->streaming, e) < 0)
+	if (db->streaming && db_stream_spool(&db->streaming->stream, fetch, e) < 0)
 		return -1;
 	const char *rest = buf_text(&s->sql);
 	struct arena arena = {0};
@@ -285,19 +263,17 @@ query(struct db *base, const struct statement *s, struct error *e)
 	struct postgres_rows *rows = mem_alloc(sizeof *rows);
 	size_t width = (size_t)client.PQnfields(result);
 
-	rows->base.db = base;
-	rows->base.width = width;
-	rows->base.names = arena_alloc(&rows->arena, width * sizeof *rows->base.names);
-	rows->base.cells = arena_alloc(&rows->arena, width * sizeof *rows->base.cells);
+	db_stream_open(&rows->stream, base, width);
 	for (size_t i = 0; i < width; i++)
-		rows->base.names[i] = arena_strdup(&rows->arena, client.PQfname(result, (int)i));
+		rows->stream.base.names[i] =
+		    arena_strdup(&rows->stream.arena, client.PQfname(result, (int)i));
 	if (found) {
 		rows->first = result;
 		db->streaming = rows;
 	} else {
 		client.PQclear(result);
 	}
-	return &rows->base;
+	return &rows->stream.base;
 }
 
 static int
@@ -306,8 +282,8 @@ next(struct db_rows *base, struct error *e)
 	struct postgres_rows *rows = (struct postgres_rows *)base;
 
 	if (((struct postgres_db *)base->db)->streaming == rows)
-		return fetch(rows, base->cells, e);
-	return spool_read(&rows->reader, base->cells, base->width, e);
+		return fetch(&rows->stream, base->cells, e);
+	return db_stream_next(&rows->stream, e);
 }
 
 static void
@@ -320,10 +296,8 @@ finish(struct db_rows *base)
 		drain(db);
 	client.PQclear(rows->first);
 	client.PQclear(rows->current);
-	spool_reader_free(&rows->reader);
-	spool_free(&rows->rest);
 	arena_free(&rows->row_arena);
-	arena_free(&rows->arena);
+	db_stream_close(&rows->stream);
 	free(rows);
 }
 

@@ -238,6 +238,22 @@ inventory_table_of(struct inventory *inv, const struct db_rows *row)
 	return t && t->is_wanted ? t : NULL;
 }
 
+struct column *
+inventory_take_column(struct inventory *inv, const struct db_rows *row)
+{
+	struct table *t = inventory_table_of(inv, row);
+
+	if (!t)
+		return NULL;
+	struct column *column =
+	    table_add_column(inv, t, db_text(row, 2), db_text(row, 3), db_text(row, 4));
+
+	column->position = (int32_t)db_int(row, 5);
+	column->is_required = db_int(row, 6);
+	column->is_key = db_int(row, 7);
+	return column;
+}
+
 void
 inventory_take_foreign_key(struct inventory *inv, const struct db_rows *row)
 {

@@ -116,6 +116,11 @@ int inventory_take_wanted(struct inventory *inv, struct db *db, const char *sql,
     const char *database_column, const char *table_column, row_taker *take, struct error *e);
 /* The wanted table that the row's first two columns name, or NULL. */
 struct table *inventory_table_of(struct inventory *inv, const struct db_rows *row);
+/*
+ * Takes a row of: database, table, column, type, comment, position, is required, is a key. Returns
+ * the column, or NULL where inventory_table_of does.
+ */
+struct column *inventory_take_column(struct inventory *inv, const struct db_rows *row);
 /* Takes a row of: database, table, column, and the same three of the key that it holds. */
 void inventory_take_foreign_key(struct inventory *inv, const struct db_rows *row);
 

@@ -1,5 +1,5 @@
 /* Reads pg_catalog, which unlike information_schema hides nothing from any account. */
-#include "source/postgres.h"
+#include "source/database/postgres.h"
 
 #include "base/secret.h"
 #include "io/db_postgres.h"
@@ -155,17 +155,10 @@ class_of(char category)
 static void
 take_column(struct inventory *inv, const struct db_rows *row)
 {
-	struct table *t = inventory_table_of(inv, row);
+	struct column *column = inventory_take_column(inv, row);
 
-	if (!t)
-		return;
-	struct column *column =
-	    table_add_column(inv, t, db_text(row, 2), db_text(row, 3), db_text(row, 4));
-
-	column->position = (int32_t)db_int(row, 5);
-	column->is_required = db_int(row, 6);
-	column->is_key = db_int(row, 7);
-	column->values = class_of(*db_text(row, 8));
+	if (column)
+		column->values = class_of(*db_text(row, 8));
 }
 
 /* A string may hold a login, as dblink's does. Outside strings, `password = x` is only SQL. */

@@ -1,4 +1,4 @@
-#include "source/mysql.h"
+#include "source/database/mysql.h"
 
 #include <stdio.h>
 
@@ -118,17 +118,10 @@ class_of(const char *type)
 static void
 take_column(struct inventory *inv, const struct db_rows *row)
 {
-	struct table *t = inventory_table_of(inv, row);
+	struct column *column = inventory_take_column(inv, row);
 
-	if (!t)
-		return;
-	struct column *column =
-	    table_add_column(inv, t, db_text(row, 2), db_text(row, 3), db_text(row, 4));
-
-	column->position = (int32_t)db_int(row, 5);
-	column->is_required = db_int(row, 6);
-	column->is_key = db_int(row, 7);
-	column->values = class_of(db_text(row, 8));
+	if (column)
+		column->values = class_of(db_text(row, 8));
 }
 
 static void

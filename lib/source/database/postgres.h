@@ -1,6 +1,6 @@
 /* Pulls one database of a PostgreSQL server. */
-#ifndef SOURCE_POSTGRES_H
-#define SOURCE_POSTGRES_H
+#ifndef SOURCE_DATABASE_POSTGRES_H
+#define SOURCE_DATABASE_POSTGRES_H
 
 #include "source/connector.h"
 

@@ -1,6 +1,6 @@
 /* Pulls MySQL, MariaDB and the servers that speak their protocol. */
-#ifndef SOURCE_MYSQL_H
-#define SOURCE_MYSQL_H
+#ifndef SOURCE_DATABASE_MYSQL_H
+#define SOURCE_DATABASE_MYSQL_H
 
 #include "source/connector.h"
 
