@@ -95,6 +95,19 @@ c_file() {
 	same "${#lines[@]}" 5
 }
 
+@test "check-exports names a function that only its own file, a prototype or a comment names" {
+	mkdir cmd lib t
+	printf 'int\n%s(void)\n' used tested idle >lib/a.c
+	printf 'static int\nown(void)\n{\n\treturn idle();\n}\n' >>lib/a.c
+	printf 'int %s(void);\n' used tested idle >lib/a.h
+	printf '/* Not idle. */\nint\nmain(void)\n{\n\treturn used();\n}\n' >cmd/a.c
+	printf '\ttested();\n' >t/a.c
+	run -1 "$ROOT/scripts/check-exports" .
+	same "$output" "lib/a.c:6: no other file uses idle: make it static"
+	printf '\tidle();\n' >>t/a.c
+	"$ROOT/scripts/check-exports" .
+}
+
 @test "services starts a server on loopback, and stops it" {
 	local address
 	MARIADB_PORT=$("$ROOT/scripts/services" start mariadb server) use_server mariadb

@@ -88,8 +88,9 @@ html_add_text(struct buf *out, const char *text)
 			buf_add_char(out, *text);
 }
 
-/* JSON has `<` only in strings, where an escape means the same. */
-void
+/* Nothing in it may end the script. JSON has `<` only in strings, where an escape means the same.
+ */
+static void
 html_add_json(struct buf *out, const char *json, size_t len)
 {
 	const char *end = json + len;

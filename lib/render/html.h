@@ -29,8 +29,6 @@ void html_close(struct buf *out, const struct html_page *page);
 
 /* Appends text for an element or a quoted attribute. It does not make a URL safe. */
 void html_add_text(struct buf *out, const char *text);
-/* Appends JSON, respelt so that nothing in it can end a script element. */
-void html_add_json(struct buf *out, const char *json, size_t len);
 /* Appends an element that holds JSON, which a script reads with dom.data(id). */
 void html_add_data(struct buf *out, const char *id, const char *json, size_t len);
 
