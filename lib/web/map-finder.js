@@ -48,7 +48,7 @@ class MapFinder {
 	}
 
 	#listEntries() {
-		const nearest = this.view.model.vertices.toSorted(
+		const nearest = this.view.model.vertices.slice().sort(
 			(a, b) => Math.abs(a.level) - Math.abs(b.level),
 		);
 		return nearest.flatMap((vertex) =>

@@ -35,7 +35,7 @@ class MapLayers {
 		this.layers.forEach(MapLayers.#number);
 		for (let sweep = 0; sweep < this.sweeps && best.crossings > 0; sweep++) {
 			const side = sweep % 2 ? "right" : "left";
-			for (const layer of sweep % 2 ? this.layers.toReversed() : this.layers) {
+			for (const layer of sweep % 2 ? this.layers.slice().reverse() : this.layers) {
 				MapLayers.#sort(layer, side);
 			}
 			const crossings = this.layers.reduce(
@@ -53,7 +53,7 @@ class MapLayers {
 	align() {
 		this.layers.forEach((layer) => MapLayers.#place(layer, []));
 		for (let sweep = 0; sweep < 2 * this.sweeps; sweep++) {
-			for (const layer of sweep % 2 ? this.layers.toReversed() : this.layers) {
+			for (const layer of sweep % 2 ? this.layers.slice().reverse() : this.layers) {
 				MapLayers.#place(layer, sweep < 2 ? [sweep ? "right" : "left"] : ["left", "right"]);
 			}
 		}
@@ -104,7 +104,7 @@ class MapLayers {
 	static #crossings(layer) {
 		const endOf = MapLayers.#endOf;
 		const ties = layer.flatMap((cell) =>
-			cell.right.toSorted((a, b) => a.here - b.here || endOf(a) - endOf(b)),
+			cell.right.slice().sort((a, b) => a.here - b.here || endOf(a) - endOf(b)),
 		);
 		const sorted = Float64Array.from(ties, endOf).sort();
 		const numbers = new Map(Array.from(sorted, (end, i) => [end, i + 1]));

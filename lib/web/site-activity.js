@@ -40,7 +40,7 @@ const siteActivity = {
 			siteUi.table(
 				["State", "Column", "Rule", "Found", "Checked"],
 				checks
-					.toSorted((a, b) => rank(b) - rank(a))
+					.slice().sort((a, b) => rank(b) - rank(a))
 					.map((check) => [
 						siteUi.state(check.state ?? "not run"),
 						check.on && dom.make("code", {}, parts(check.on).slice(3).join(".")),

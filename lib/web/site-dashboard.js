@@ -77,7 +77,7 @@ const siteDashboard = {
 			siteUi.table(
 				["Source", "State", "Last load"],
 				sources
-					.toSorted((a, b) => isWell(a) - isWell(b))
+					.slice().sort((a, b) => isWell(a) - isWell(b))
 					.map(({ name, state, loaded }) => [
 						name,
 						siteUi.state(state),
@@ -116,7 +116,7 @@ const siteDashboard = {
 			siteData.places(),
 			/** @type {Promise<SiteFigures>} */ (siteData.piece("dashboard")),
 		]);
-		const databases = figures.databases.toSorted(
+		const databases = figures.databases.slice().sort(
 			(a, b) => b.bytes - a.bytes || b.tables - a.tables,
 		);
 		/** @param {SiteSum} key */

@@ -102,7 +102,7 @@ const siteHome = {
 			departments.length > 1 &&
 			siteUi.chooser(
 				"Department",
-				departments.toSorted().map((name) => [name, name || "Everyone"]),
+				departments.slice().sort().map((name) => [name, name || "Everyone"]),
 				departments[number],
 				(name) => siteText.address("", name ? { department: name } : {}),
 			);
