@@ -20,7 +20,7 @@ swap_quotes(const char *text, char from, char to)
 }
 
 static struct json *
-json_of(const char *text)
+parsed(const char *text)
 {
 	struct json *value = json_parse(&arena, swap_quotes(text, '\'', '"'), strlen(text), &e);
 
@@ -31,10 +31,9 @@ json_of(const char *text)
 static int
 parse(const char *record, const char *source, struct fact *fact)
 {
-	const struct registry registry = {
-	    .entries = json_of("{'cn':{'timezone':'Asia/Shanghai'}}")};
+	const struct registry registry = {.entries = parsed("{'cn':{'timezone':'Asia/Shanghai'}}")};
 
-	return fact_parse(&arena, json_of(record), source, &registry, fact, &e);
+	return fact_parse(&arena, parsed(record), source, &registry, fact, &e);
 }
 
 static const char *
@@ -169,7 +168,7 @@ rewritten_scope(const char *record)
 {
 	struct buf out = {0};
 	struct scope scope;
-	int result = scope_parse(&arena, json_of(record), "h", &scope, &e);
+	int result = scope_parse(&arena, parsed(record), "h", &scope, &e);
 
 	if (result == 0)
 		scope_put(&out, &scope);
