@@ -9,34 +9,54 @@
 #include "store/coverage.h"
 #include "store/erase.h"
 
+enum {
+	/* More than a platform's tables and jobs, which come again and again. Runs come once. */
+	MOST_KEPT_ENTITIES = 400000,
+};
+
 struct exporter {
 	struct catalog *catalog;
 	bool with_dormant;
 	struct sorter sorter;
-	VEC(bool) is_named; /* by a fact of the export, for each entity's number */
+	struct coverage coverage;
+	VEC(bool) is_named;    /* by a fact of the export, for each entity's number */
+	struct keyset singles; /* the ids of the entities that have got a scope of their own */
 };
 
-static void
-note_named(struct exporter *x, const struct entity *entity)
+/* A targeted pull or a deletion covers single entities, and leaves no stored scope. */
+static int
+add_single_scope(struct exporter *x, const struct entity *entity, struct error *e)
 {
 	if (!entity)
-		return;
+		return 0;
 	while (x->is_named.count <= entity->number)
 		VEC_PUSH(&x->is_named, false);
+	if (x->is_named.items[entity->number])
+		return 0;
 	x->is_named.items[entity->number] = true;
+	if (!(entity->flags & ENTITY_COVERED) || coverage_has(&x->coverage, entity->name) ||
+	    store_sight(&x->catalog->store, name_of_root(entity->name)) != SIGHT_WHOLE ||
+	    !keyset_insert(&x->singles, &entity->id, sizeof entity->id))
+		return 0;
+	coverage_put_one(&x->sorter.line, entity->name);
+	return sorter_add(&x->sorter, e);
 }
 
 static int
 add_page(struct exporter *x, const struct fact_scan *scan, struct error *e)
 {
 	VEC_EACH(stored, &scan->page) {
-		note_named(x, stored->ends.subject);
-		note_named(x, stored->ends.dst);
-		note_named(x, stored->ends.builder);
 		fact_open_record(&x->sorter.line, &stored->fact);
 		json_close_object(&x->sorter.line);
-		if (sorter_add(&x->sorter, e) < 0)
+		if (sorter_add(&x->sorter, e) < 0 ||
+		    add_single_scope(x, stored->ends.subject, e) < 0 ||
+		    add_single_scope(x, stored->ends.dst, e) < 0 ||
+		    add_single_scope(x, stored->ends.builder, e) < 0)
 			return -1;
+	}
+	if (x->catalog->entities.all.count > MOST_KEPT_ENTITIES) {
+		catalog_forget(x->catalog);
+		x->is_named.count = 0;
 	}
 	return 0;
 }
@@ -56,37 +76,15 @@ add_facts(struct exporter *x, enum fact_table table, struct error *e)
 	return found;
 }
 
-/* A targeted pull or a deletion covers single entities, and leaves no stored scope. */
-static int
-add_single_scopes(struct exporter *x, struct coverage *coverage, struct error *e)
-{
-	for (size_t i = 0; i < x->is_named.count; i++) {
-		const struct entity *entity = x->catalog->entities.all.items[i];
-
-		if (!x->is_named.items[i] || !(entity->flags & ENTITY_COVERED) ||
-		    coverage_has(coverage, entity->name) ||
-		    store_sight(&x->catalog->store, name_of_root(entity->name)) != SIGHT_WHOLE)
-			continue;
-		coverage_put_one(&x->sorter.line, entity->name);
-		if (sorter_add(&x->sorter, e) < 0)
-			return -1;
-	}
-	return 0;
-}
-
 static int
 add_scopes(struct exporter *x, struct error *e)
 {
-	struct coverage coverage = {0};
-	int result = coverage_read(&coverage, &x->catalog->store, e);
+	int result = coverage_read(&x->coverage, &x->catalog->store, e);
 
-	for (size_t i = 0; result == 0 && i < coverage.all.count; i++) {
-		buf_add_text(&x->sorter.line, coverage.all.items[i]->record);
+	for (size_t i = 0; result == 0 && i < x->coverage.all.count; i++) {
+		buf_add_text(&x->sorter.line, x->coverage.all.items[i]->record);
 		result = sorter_add(&x->sorter, e);
 	}
-	if (result == 0)
-		result = add_single_scopes(x, &coverage, e);
-	coverage_free(&coverage);
 	return result;
 }
 
@@ -115,8 +113,9 @@ write_sorted(struct exporter *x, struct output *out, struct error *e)
 {
 	struct batch_writer batch = {.out = out};
 
-	if (sorter_open(&x->sorter, e) < 0 || add_facts(x, FACT_ASPECTS, e) < 0 ||
-	    add_facts(x, FACT_RELATIONS, e) < 0 || add_scopes(x, e) < 0 || add_grants(x, e) < 0)
+	if (sorter_open(&x->sorter, e) < 0 || add_scopes(x, e) < 0 ||
+	    add_facts(x, FACT_ASPECTS, e) < 0 || add_facts(x, FACT_RELATIONS, e) < 0 ||
+	    add_grants(x, e) < 0)
 		return -1;
 	/* With facts missing, its scopes would delete them wherever it is loaded. */
 	if (erase_check_spared(&x->catalog->store, e) < 0)
@@ -140,6 +139,8 @@ export_records(struct catalog *c, bool with_dormant, struct output *out, struct 
 	int result = write_sorted(&x, out, e);
 
 	sorter_close(&x.sorter);
+	coverage_free(&x.coverage);
 	VEC_FREE(&x.is_named);
+	keyset_free(&x.singles);
 	return result;
 }
