@@ -277,14 +277,31 @@ advance_stamps(struct amendment *a, struct error *e)
 }
 
 static int
-write_revision(struct amendment *a, struct load_entry *entry, struct error *e)
+settle_touched(struct amendment *a, struct error *e)
 {
 	if (amendment_flush(a, e) < 0 || survey(a, e) < 0)
 		return -1;
 	VEC_EACH(touched, &a->touched)
 		if (touched->entity && settle(a, touched, e) < 0)
 			return -1;
-	if (advance_stamps(a, e) < 0 || coverage_write(&a->coverage, &a->revision, e) < 0)
+	return 0;
+}
+
+int
+amendment_forget(struct amendment *a, struct error *e)
+{
+	if (!a->dry_run && (settle_touched(a, e) < 0 || amendment_flush(a, e) < 0))
+		return -1;
+	a->touched.count = 0;
+	catalog_forget(a->catalog);
+	return 0;
+}
+
+static int
+write_revision(struct amendment *a, struct load_entry *entry, struct error *e)
+{
+	if (settle_touched(a, e) < 0 || advance_stamps(a, e) < 0 ||
+	    coverage_write(&a->coverage, &a->revision, e) < 0)
 		return -1;
 	entry->loaded = timestamp_now();
 	entry->duration = entry->loaded - a->began;

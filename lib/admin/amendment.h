@@ -48,6 +48,9 @@ int amendment_add(
     struct amendment *a, const struct fact *fact, const struct fact_ends *ends, struct error *e);
 /* Writes what is waiting, so that queries see it. */
 int amendment_flush(struct amendment *a, struct error *e);
+/* Writes what becomes of the entities touched so far, and frees all. `coverage` must have been
+ * read. */
+int amendment_forget(struct amendment *a, struct error *e);
 /* The entry needs only `mode` and `counts`. `coverage` must have been read. */
 int amendment_publish(struct amendment *a, struct load_entry entry, struct error *e);
 /* Call it once the amendment is closed. `counts` is a JSON object. */

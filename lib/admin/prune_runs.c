@@ -273,17 +273,18 @@ spare_makers(struct survey *s)
 }
 
 static int
-remove_old(struct survey *s, struct error *e)
+remove_page(struct survey *s, size_t first, struct error *e)
 {
 	struct entities *entities = &s->amendment->catalog->entities;
+	size_t end = first + PAGE_RUNS < s->old.count ? first + PAGE_RUNS : s->old.count;
 	id_list ids = {0};
 
-	VEC_EACH(run, &s->old)
-		VEC_PUSH(&ids, run->id);
+	for (size_t i = first; i < end; i++)
+		VEC_PUSH(&ids, s->old.items[i].id);
 	int result = entities_fetch(entities, &ids, e);
 
 	ids.count = 0;
-	for (size_t i = 0; result == 0 && i < s->old.count; i++) {
+	for (size_t i = first; result == 0 && i < end; i++) {
 		struct entity *entity = entities_get(entities, s->old.items[i].id);
 
 		amendment_touch(s->amendment, entity);
@@ -296,6 +297,27 @@ remove_old(struct survey *s, struct error *e)
 		result = facts_visit_naming(entities, &ids, false, remove_fact, s->amendment, e);
 	VEC_FREE(&ids);
 	return result;
+}
+
+static int
+compare_old(const void *left, const void *right)
+{
+	const struct old_run *a = left;
+	const struct old_run *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+/* In the order of their ids, which is that of their rows. */
+static int
+remove_old(struct survey *s, struct error *e)
+{
+	VEC_SORT(&s->old, compare_old);
+	for (size_t first = 0; first < s->old.count; first += PAGE_RUNS)
+		if ((first && amendment_forget(s->amendment, e) < 0) ||
+		    remove_page(s, first, e) < 0)
+			return -1;
+	return 0;
 }
 
 int

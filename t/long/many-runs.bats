@@ -41,6 +41,11 @@ backfill_is_one_load() {
 	# The pruned runs stay so, and both records of the first count as unchanged.
 	same "$(meta-load second | counts)" "[4,0,0,0,$((facts + 1))]"
 	same "$(meta-query --type run --count | jq .count)" $((JOBS * (DAYS - 1)))
+	same "$(meta-export | grep -c '"aspect":"run"')" $((JOBS * (DAYS - 1)))
+	same "$(meta-admin prune --runs 1d --keep-runs 1 --dry-run | jq -s 'last.runs')" $((JOBS * (DAYS - 2)))
+	same "$(meta-admin prune --runs 1d --keep-runs 1 | jq -c '[.load, .runs]')" "[5,$((JOBS * (DAYS - 2)))]"
+	same "$(meta-query --type run | jq -r .urn | grep -c "\.$((DAYS - 1))$")" $JOBS
+	same "$(meta-query --type run --count | jq .count)" $JOBS
 	meta-check store --skip silent_source
 }
 
