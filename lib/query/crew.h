@@ -38,7 +38,7 @@ void crew_close(struct crew *crew);
 typedef void aspects_visitor(void *context, size_t place, struct aspects *aspects);
 
 /*
- * Visits distinct entities of the crew's catalog, in order and on the calling thread, with their
+ * Visits distinct entities of the crew's revision, in order and on the calling thread, with their
  * aspects of those labels, which end with NULL. It is quickest if their ids ascend.
  */
 int crew_visit_aspects(struct crew *crew, const entity_list *entities, const char *const *labels,

@@ -6,7 +6,6 @@ enum {
 };
 
 struct pass {
-	struct crew *crew;
 	const entity_list *entities;
 	const char *const *labels;
 	aspects_visitor *visit;
@@ -19,19 +18,33 @@ struct aspects_page {
 	struct aspects aspects;
 };
 
-/* Spares the second catalog the reading of an entity that the first has. */
-static void
-lend_entity(struct catalog *c, const struct entity *entity)
+static int
+read_label(struct aspects *aspects, const struct catalog *c, struct entities *lent,
+    const id_list *ids, const char *label, struct error *e)
 {
-	entities_add(&c->entities, entity->id, entity->name)->flags = entity->flags;
+	struct fact_scan scan = {.entities = lent,
+	    .key = FACTS_BY_SUBJECT,
+	    .ids = ids,
+	    .label = label,
+	    .part = "",
+	    .with_values = true};
+	int found;
+
+	while ((found = fact_scan_next(&scan, e)) > 0)
+		VEC_EACH(stored, &scan.page)
+			if (entity_is_live(stored->ends.subject))
+				aspects_add_fact(aspects, c, stored);
+	fact_scan_close(&scan);
+	return found;
 }
 
+/* It reads with copies of the entities, so that neither catalog must read or keep them. */
 static int
 read_page(void *pass, struct catalog *c, size_t number, void *aspects_page, struct error *e)
 {
 	const struct pass *p = pass;
 	struct aspects_page *page = aspects_page;
-	bool is_second = c != p->crew->catalog;
+	struct entities lent = {.store = &c->store, .sees_all = c->entities.sees_all};
 	id_list ids = {0};
 	int result = 0;
 
@@ -43,17 +56,14 @@ read_page(void *pass, struct catalog *c, size_t number, void *aspects_page, stru
 
 	for (size_t i = 0; i < page->end - page->first; i++) {
 		VEC_PUSH(&ids, entities[i]->id);
-		if (is_second)
-			lend_entity(c, entities[i]);
+		entities_add(&lent, entities[i]->id, entities[i]->name)->flags = entities[i]->flags;
 	}
 	for (const char *const *label = p->labels; result == 0 && *label; label++)
-		result = aspects_read(&page->aspects, c, &ids, NULL, *label, e);
-	if (is_second) {
-		VEC_EACH(opinion, &page->aspects.opinions)
-			opinion->entity = entities[opinion->entity->number];
-		catalog_forget(c);
-	}
+		result = read_label(&page->aspects, c, &lent, &ids, *label, e);
+	VEC_EACH(opinion, &page->aspects.opinions)
+		opinion->entity = entities[opinion->entity->number];
 	aspects_parse_ahead(&page->aspects);
+	entities_forget(&lent);
 	VEC_FREE(&ids);
 	return result;
 }
@@ -80,7 +90,7 @@ int
 crew_visit_aspects(struct crew *crew, const entity_list *entities, const char *const *labels,
     aspects_visitor *visit, void *context, struct error *e)
 {
-	struct pass pass = {crew, entities, labels, visit, context};
+	struct pass pass = {entities, labels, visit, context};
 	const struct crew_task task = {(entities->count + PAGE_ENTITIES - 1) / PAGE_ENTITIES,
 	    sizeof(struct aspects_page), &pass, read_page, visit_page, free_page};
 

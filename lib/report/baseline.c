@@ -40,6 +40,7 @@ struct writer {
 	struct timetable timetable;
 	struct forecast forecast;
 	VEC(struct promise) promises;
+	id_list runs; /* on the critical paths, whose names the rows need */
 	struct buf words;
 	struct arena scratch;
 	struct arena arena;
@@ -95,12 +96,23 @@ judge_history(struct writer *w, const struct promise *p, struct outlook *o)
 	}
 }
 
+static void
+note_runs_on_path(struct writer *w, uint32_t last)
+{
+	const struct leg *legs = w->forecast.legs;
+
+	for (uint32_t job = last; job != ASSET_NONE; job = legs[job].previous)
+		if (legs[job].lap)
+			VEC_PUSH(&w->runs, legs[job].lap->run);
+}
+
 static struct outlook
 judge_job(struct writer *w, const struct promise *p, uint32_t job)
 {
 	struct outlook o = {.job = job, .due = choose_due(w, p, job), .code = SAFE};
 
 	forecast_make(&w->forecast, job, o.due);
+	note_runs_on_path(w, job);
 	const struct leg *leg = &w->forecast.legs[job];
 
 	o.deadline = deadline_after(w, p, o.due);
@@ -187,11 +199,13 @@ put_leg(struct writer *w, struct buf *row, uint32_t job)
 {
 	static const char *const states[] = {"waiting", "running", "finished", "failed"};
 	const struct leg *leg = &w->forecast.legs[job];
+	const struct entity *run =
+	    leg->lap ? entities_get(&w->estate->catalog.entities, leg->lap->run) : NULL;
 
 	json_open_object(row, NULL);
 	bulletin_put_asset(w->bulletin, "job", job);
-	if (leg->lap)
-		name_put(row, "run", name_of_root(leg->lap->run->name));
+	if (run)
+		name_put(row, "run", name_of_root(run->name));
 	json_put_text(row, "state", states[leg->lap ? leg->lap->outcome : OUTCOME_WAITING]);
 	json_put_text(row, "start", timestamp_format(leg->start).text);
 	json_put_text(row, "finish", timestamp_format(leg->finish).text);
@@ -328,6 +342,8 @@ write_report(struct bulletin *b, const struct report_options *options, struct er
 	    .estate = w.estate, .timetable = &w.timetable, .runs = (size_t)options->runs};
 	if (result == 0)
 		result = estate_visit(w.estate, 1U << ASSET_WATCHER, labels, read_promise, &w, e);
+	if (result == 0)
+		result = entities_fetch(&w.estate->catalog.entities, &w.runs, e);
 	VEC_SORT(&w.promises, compare_promises);
 	for (size_t i = 0; result == 0 && i < w.promises.count; i++)
 		write_row(&w, &w.promises.items[i]);
@@ -335,6 +351,7 @@ write_report(struct bulletin *b, const struct report_options *options, struct er
 	forecast_free(&w.forecast);
 	timetable_free(&w.timetable);
 	VEC_FREE(&w.promises);
+	VEC_FREE(&w.runs);
 	buf_free(&w.words);
 	arena_free(&w.scratch);
 	arena_free(&w.arena);

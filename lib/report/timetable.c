@@ -6,6 +6,7 @@
 
 enum {
 	PAGE_RUNS = 500,
+	SLICE_RUNS = 128 * PAGE_RUNS, /* the most whose entities are in memory */
 	/* Of runs that are not wanted, the first pages and a sample tell the span of all. */
 	WHOLE_PAGES = 20,
 	SAMPLE_EVERY = 16,
@@ -14,9 +15,11 @@ enum {
 struct reader {
 	struct timetable *timetable;
 	struct estate *estate;
-	entity_list runs; /* a page of the live ones */
-	asset_list jobs;  /* of each of those */
-	id_list strays;   /* those whose names imply no job */
+	struct entities entities; /* of a slice */
+	uint32_t earlier_runs;    /* in the slices before it */
+	entity_list runs;         /* a page of the live ones */
+	asset_list jobs;          /* of each of those */
+	id_list strays;           /* those whose names imply no job */
 	size_t pages;
 	VEC(struct wanted_run {
 		int64_t id;
@@ -27,15 +30,6 @@ struct reader {
 	struct buf job; /* the last name that was looked up */
 	uint32_t last_job;
 };
-
-static int64_t
-time_at(const struct json *value, const char *key)
-{
-	const char *text = json_get_text(value, key);
-	int64_t time;
-
-	return text && timestamp_parse(text, NULL, &time) ? time : 0;
-}
 
 static enum outcome
 outcome_of(const struct run *run)
@@ -50,14 +44,16 @@ outcome_of(const struct run *run)
 static void
 add_lap(struct reader *r, const struct entity *entity, uint32_t job, const struct json *value)
 {
-	const struct run run = {
-	    .value = value, .started = time_at(value, "started"), .ended = time_at(value, "ended")};
-	int64_t scheduled = time_at(value, "scheduled");
+	const struct run run = {.value = value,
+	    .started = json_get_time(value, "started", 0),
+	    .ended = json_get_time(value, "ended", 0)};
+	int64_t scheduled = json_get_time(value, "scheduled", 0);
 	int64_t begun = run.started ? run.started : run.ended;
 
 	if (!scheduled && !begun)
 		return;
-	*VEC_ADD(&r->timetable->all) = (struct lap){.run = entity,
+	*VEC_ADD(&r->timetable->all) = (struct lap){.run = entity->id,
+	    .place = r->earlier_runs + entity->number,
 	    .job = job,
 	    .name = (uint32_t)hash_bytes(
 		entity->name, (size_t)(strrchr(entity->name, '.') - entity->name)),
@@ -75,7 +71,7 @@ note_membership(void *reader, const struct stored_fact *stored)
 	uint32_t job = estate_asset_of(r->estate, stored->ends.dst);
 
 	for (size_t i = 0; i < r->runs.count; i++)
-		if (r->runs.items[i] == stored->ends.subject &&
+		if (r->runs.items[i]->id == stored->ends.subject->id &&
 		    estate_is(r->estate, job, ASSET_JOB) && job < r->jobs.items[i])
 			r->jobs.items[i] = job;
 }
@@ -168,26 +164,52 @@ read_wanted(struct reader *r, struct error *e)
 	VEC_SORT(&r->wanted, compare_wanted);
 	VEC_EACH(run, &r->wanted)
 		VEC_PUSH(&r->runs, run->entity);
-	return crew_visit_aspects(&r->estate->crew, &r->runs, labels, read_run, r, e);
+	int result = crew_visit_aspects(&r->estate->crew, &r->runs, labels, read_run, r, e);
+
+	r->wanted.count = 0;
+	r->runs.count = 0;
+	return result;
+}
+
+/* Reads the runs that follow the name in `last`, and moves that on, or empties it at the end. */
+static int
+read_slice(struct reader *r, struct buf *last, struct error *e)
+{
+	entity_list listed = {0};
+	int result = entities_list(
+	    &r->entities, "run:", last->len ? last->data : NULL, SLICE_RUNS, &listed, e);
+
+	for (size_t i = 0; result == 0 && i < listed.count; i++) {
+		if (entity_is_live(listed.items[i]))
+			VEC_PUSH(&r->runs, listed.items[i]);
+		if (r->runs.count == PAGE_RUNS || i + 1 == listed.count)
+			result = choose_runs(r, e);
+	}
+	if (result == 0)
+		result = read_wanted(r, e);
+	buf_clear(last);
+	if (listed.count == SLICE_RUNS)
+		buf_add_text(last, listed.items[listed.count - 1]->name);
+	r->earlier_runs += (uint32_t)listed.count;
+	entities_forget(&r->entities);
+	VEC_FREE(&listed);
+	return result;
 }
 
 static int
 read_runs(struct timetable *t, struct estate *s, struct error *e)
 {
-	struct reader r = {.timetable = t, .estate = s};
-	entity_list listed = {0};
-	int result = entities_list(&s->catalog.entities, "run:", NULL, INT32_MAX, &listed, e);
+	struct reader r = {.timetable = t,
+	    .estate = s,
+	    .entities = {.store = &s->catalog.store, .sees_all = s->catalog.entities.sees_all}};
+	struct buf last = {0};
+	int result;
 
-	for (size_t i = 0; result == 0 && i < listed.count; i++) {
-		if (entity_is_live(listed.items[i]))
-			VEC_PUSH(&r.runs, listed.items[i]);
-		if (r.runs.count == PAGE_RUNS || i + 1 == listed.count)
-			result = choose_runs(&r, e);
-	}
-	if (result == 0)
-		result = read_wanted(&r, e);
+	do
+		result = read_slice(&r, &last, e);
+	while (result == 0 && last.len);
+	buf_free(&last);
 	VEC_FREE(&r.wanted);
-	VEC_FREE(&listed);
 	VEC_FREE(&r.runs);
 	VEC_FREE(&r.jobs);
 	VEC_FREE(&r.strays);
@@ -234,7 +256,7 @@ compare_laps(const void *left, const void *right)
 		return a->due > b->due ? -1 : 1;
 	if (a->started != b->started)
 		return a->started > b->started ? -1 : 1;
-	return strcmp(b->run->name, a->run->name);
+	return (a->place < b->place) - (a->place > b->place);
 }
 
 /* A scheduler and a feed of events each tell of the same run, under their own names for the job. */

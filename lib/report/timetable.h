@@ -12,10 +12,11 @@ enum outcome {
 };
 
 struct lap {
-	const struct entity *run;
+	int64_t run;    /* its entity's id: there are too many to keep their names */
+	uint32_t place; /* in the order of those names */
 	uint32_t job;
-	uint32_t name; /* a hash of the name that it knows the job by */
-	enum outcome outcome;
+	uint32_t name;   /* a hash of the name that it knows the job by */
+	uint8_t outcome; /* an enum outcome */
 	bool is_scheduled;
 	/* In microseconds. */
 	int64_t due;     /* when it was scheduled, else when it started, else when it ended */
