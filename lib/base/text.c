@@ -47,6 +47,22 @@ text_valid_len(const char *text, size_t len)
 	return at;
 }
 
+size_t
+text_width(const char *text)
+{
+	size_t len = strlen(text);
+	size_t width = 0;
+
+	for (size_t at = 0; at < len;) {
+		utf8proc_int32_t code;
+		utf8proc_ssize_t size = decode(text + at, len - at, &code);
+
+		width += size > 0 ? (size_t)utf8proc_charwidth(code) : 1;
+		at += size > 0 ? (size_t)size : 1;
+	}
+	return width;
+}
+
 /* Returns how many bytes at the start need no lowering, as all of most names' do. */
 static size_t
 lower_ascii_len(const char *text, size_t len)

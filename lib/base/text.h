@@ -10,6 +10,8 @@
 
 /* The length of the longest prefix that is valid UTF-8. */
 size_t text_valid_len(const char *text, size_t len);
+/* The cells that text takes on a terminal. An invalid byte takes one. */
+size_t text_width(const char *text);
 /* Appends text in lower case, by Unicode's rules. Invalid bytes stay as they are. */
 void text_add_lower(struct buf *out, const char *text, size_t len);
 /*

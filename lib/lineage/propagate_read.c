@@ -211,12 +211,6 @@ claim(const struct sowing *s, enum trait trait, bool stops)
 	s->heritage->flow.columns.items[s->column].stops |= stops << trait;
 }
 
-static bool
-is_blank(const char *text)
-{
-	return !text || !text[strspn(text, " \t\r\n")];
-}
-
 static void
 sow(struct sowing *s, enum trait trait, const char *value, double rank)
 {
@@ -238,7 +232,7 @@ sow_tags(struct sowing *s)
 	if (tags)
 		claim(s, TRAIT_TAG, false);
 	JSON_EACH(tag, tags)
-		if (!is_blank(json_text(tag)))
+		if (!text_is_blank(json_text(tag)))
 			sow(s, TRAIT_TAG, tag->text, 0);
 }
 
@@ -250,7 +244,7 @@ sow_level(struct sowing *s)
 
 	if (!level || owns(s, TRAIT_LEVEL))
 		return;
-	bool is_empty = level->type == JSON_STRING && is_blank(level->text);
+	bool is_empty = level->type == JSON_STRING && text_is_blank(level->text);
 
 	claim(s, TRAIT_LEVEL, s->is_by_person && !is_empty);
 	if (is_empty)
@@ -275,7 +269,7 @@ sow_sensitive(struct sowing *s)
 static void
 sow_description(struct sowing *s, const char *text)
 {
-	if (is_blank(text) || owns(s, TRAIT_DESCRIPTION) ||
+	if (text_is_blank(text) || owns(s, TRAIT_DESCRIPTION) ||
 	    !s->heritage->heirs.items[s->column].is_on_identity_edge)
 		return;
 	claim(s, TRAIT_DESCRIPTION, true);

@@ -132,19 +132,6 @@ compare_links(const void *a, const void *b)
 	return (left->to > right->to) - (left->to < right->to);
 }
 
-static void
-sort_links(struct links *links)
-{
-	struct link *all = links->all.items;
-	size_t kept = 0;
-
-	VEC_SORT(&links->all, compare_links);
-	for (size_t i = 0; i < links->all.count; i++)
-		if (kept == 0 || compare_links(&all[kept - 1], &all[i]) != 0)
-			all[kept++] = all[i];
-	links->all.count = kept;
-}
-
 /* The order must not depend on the engine, which gives relations in any. */
 static void
 sort_ends(struct links *links, bool keeps_fields_order)
@@ -232,7 +219,7 @@ links_follow(struct links *links, struct catalog *c, const struct step *step,
 	if (step_leads_to_jobs(step) && links_add_twins(links, c, e) < 0)
 		return -1;
 	sort_ends(links, step->kind == STEP_FIELDS || step->kind == STEP_CHILDREN);
-	sort_links(links);
+	VEC_SORT_DISTINCT(&links->all, compare_links);
 	return 0;
 }
 
@@ -259,7 +246,7 @@ chain(const struct links *links, struct links *next)
 	}
 	VEC_FREE(&next->all);
 	next->all = chained.all;
-	sort_links(next);
+	VEC_SORT_DISTINCT(&next->all, compare_links);
 	free(first);
 	free(reached_by);
 }

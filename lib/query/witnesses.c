@@ -78,18 +78,6 @@ gather(
 	return 0;
 }
 
-static void
-sort_once_each(strings *list)
-{
-	size_t kept = 0;
-
-	VEC_SORT(list, strings_compare);
-	VEC_EACH(urn, list)
-		if (!kept || !text_equal(list->items[kept - 1], *urn))
-			list->items[kept++] = *urn;
-	list->count = kept;
-}
-
 strings *
 witnesses_find(struct sample *s, const struct condition *condition, struct error *e)
 {
@@ -102,7 +90,7 @@ witnesses_find(struct sample *s, const struct condition *condition, struct error
 		return NULL;
 	}
 	for (size_t i = 0; i < count; i++)
-		sort_once_each(&found[i]);
+		VEC_SORT_DISTINCT(&found[i], strings_compare);
 	return found;
 }
 

@@ -100,12 +100,6 @@ fit(const char *text, size_t room)
 	return part;
 }
 
-static size_t
-width_of(const char *text)
-{
-	return fit(text, SIZE_MAX).width;
-}
-
 static void
 write_part(struct screen *s, const char *text, struct extent part, enum style style)
 {
@@ -122,7 +116,7 @@ write_part(struct screen *s, const char *text, struct extent part, enum style st
 static void
 write_cut(struct screen *s, const char *text, size_t room, enum style style)
 {
-	bool is_cut = width_of(text) > room;
+	bool is_cut = text_width(text) > room;
 
 	write_part(s, text, fit(text, is_cut ? room - 1 : room), style);
 	if (is_cut)
@@ -197,7 +191,7 @@ screen_put(struct screen *s, size_t gap, const struct styled *words, size_t coun
 
 	for (size_t i = 0; i < count; i++)
 		if (words[i].text)
-			width += (width > 0) + width_of(neutral(s, words[i].text));
+			width += (width > 0) + text_width(neutral(s, words[i].text));
 	if (width == 0)
 		return;
 	if (s->at == 0 || s->at + gap + width > s->width)

@@ -1,7 +1,5 @@
 #include "render/status.h"
 
-#include <utf8proc.h>
-
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -15,16 +13,6 @@ struct listing {
 	struct arena arena;
 };
 
-static size_t
-width_of(const char *text)
-{
-	size_t width = 0;
-
-	for (utf8proc_int32_t c; *text; width += (size_t)utf8proc_charwidth(c))
-		text += utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &c);
-	return width;
-}
-
 static void
 add_row(struct listing *l, const char *const row[COLUMNS])
 {
@@ -34,8 +22,8 @@ add_row(struct listing *l, const char *const row[COLUMNS])
 		buf_clear(&cell);
 		text_add_printable(&cell, row[i][0] ? row[i] : "-");
 		VEC_PUSH(&l->cells, arena_strdup(&l->arena, buf_text(&cell)));
-		if (width_of(buf_text(&cell)) > l->widths[i])
-			l->widths[i] = width_of(buf_text(&cell));
+		if (text_width(buf_text(&cell)) > l->widths[i])
+			l->widths[i] = text_width(buf_text(&cell));
 	}
 	buf_free(&cell);
 }
@@ -51,7 +39,7 @@ write_listing(struct listing *l, struct output *out)
 			output_end_line(out);
 		else
 			buf_printf(&out->text, "%*s",
-			    (int)(l->widths[i % COLUMNS] - width_of(cell)) + 2, "");
+			    (int)(l->widths[i % COLUMNS] - text_width(cell)) + 2, "");
 	}
 	VEC_FREE(&l->cells);
 	arena_free(&l->arena);

@@ -1,7 +1,5 @@
 #include "render/table.h"
 
-#include <utf8proc.h>
-
 #include "base/text.h"
 #include "io/csv_write.h"
 #include "io/json_write.h"
@@ -46,19 +44,6 @@ spell(struct buf *out, const struct json *value)
 		    out, "%s%.*s", out->len ? LIST_SEPARATOR : "", (int)item->len, item->text);
 }
 
-static size_t
-width_of(const char *text)
-{
-	size_t width = 0;
-	utf8proc_int32_t code;
-
-	for (utf8proc_ssize_t size;
-	     *text && (size = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &code)) > 0;
-	     text += size)
-		width += (size_t)utf8proc_charwidth(code);
-	return width;
-}
-
 static void
 keep_cell(struct table *t, const char *text, bool is_number)
 {
@@ -66,7 +51,7 @@ keep_cell(struct table *t, const char *text, bool is_number)
 
 	text_add_printable(&shown, text);
 	text = arena_strdup(&t->arena, buf_text(&shown));
-	VEC_PUSH(&t->cells, ((struct table_cell){text, width_of(text), is_number}));
+	VEC_PUSH(&t->cells, ((struct table_cell){text, text_width(text), is_number}));
 	buf_free(&shown);
 }
 

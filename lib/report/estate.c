@@ -94,7 +94,7 @@ filled_text(const struct json *value, const char *key)
 {
 	const char *text = json_get_text(value, key);
 
-	return text && text[strspn(text, " \t\r\n")] ? text : NULL;
+	return text_is_blank(text) ? NULL : text;
 }
 
 static const char *
@@ -425,11 +425,5 @@ compare_numbers(const void *left, const void *right)
 void
 asset_list_settle(asset_list *list)
 {
-	size_t count = 0;
-
-	VEC_SORT(list, compare_numbers);
-	VEC_EACH(item, list)
-		if (count == 0 || list->items[count - 1] != *item)
-			list->items[count++] = *item;
-	list->count = count;
+	VEC_SORT_DISTINCT(list, compare_numbers);
 }

@@ -208,13 +208,7 @@ index_direction(struct link_set *set, enum direction direction, size_t assets)
 static void
 index_links(struct link_set *set, size_t assets)
 {
-	size_t count = 0;
-
-	VEC_SORT(&set->all, compare_links);
-	VEC_EACH(link, &set->all)
-		if (count == 0 || compare_links(&set->all.items[count - 1], link) != 0)
-			set->all.items[count++] = *link;
-	set->all.count = count;
+	VEC_SORT_DISTINCT(&set->all, compare_links);
 	index_direction(set, DOWN, assets);
 	index_direction(set, UP, assets);
 	VEC_FREE(&set->all);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "io/json_write.h"
@@ -141,7 +142,7 @@ trace_target(struct hive_log *h, const struct json *edge, const struct vertex *d
 		column.dst_part = dst->part;
 		if (expression && strlen(expression) <= SQL_MAX_EXPRESSION)
 			column.expression =
-			    journal_text(&h->journal, journal_mask(&h->arena, expression));
+			    journal_text(&h->journal, secret_masked(&h->arena, expression));
 	}
 	JSON_EACH(id, json_get(edge, "sources")) {
 		const struct vertex *src = find_vertex(h, id, e);

@@ -93,13 +93,7 @@ compare_ids(const void *a, const void *b)
 void
 id_list_sort(id_list *ids)
 {
-	size_t kept = 0;
-
-	VEC_SORT(ids, compare_ids);
-	VEC_EACH(id, ids)
-		if (kept == 0 || ids->items[kept - 1] != *id)
-			ids->items[kept++] = *id;
-	ids->count = kept;
+	VEC_SORT_DISTINCT(ids, compare_ids);
 }
 
 static bool

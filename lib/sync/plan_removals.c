@@ -16,18 +16,6 @@ compare_rows(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static void
-sort_removals(struct plan *p)
-{
-	size_t kept = 0;
-
-	VEC_SORT(&p->removals, compare_rows);
-	VEC_EACH(removal, &p->removals)
-		if (kept == 0 || p->removals.items[kept - 1].row != removal->row)
-			p->removals.items[kept++] = *removal;
-	p->removals.count = kept;
-}
-
 static int
 visit(struct plan *p, enum fact_table table, enum fact_key key, id_list *ids, fact_step *step,
     struct error *e)
@@ -162,12 +150,12 @@ remove_mentions(struct plan *p, struct error *e)
 int
 plan_follow_removals(struct plan *p, struct error *e)
 {
-	sort_removals(p);
+	VEC_SORT_DISTINCT(&p->removals, compare_rows);
 	size_t count = p->removals.count;
 
 	if (survey_aspects(p, e) < 0 || remove_built_edges(p, e) < 0 || remove_mentions(p, e) < 0)
 		return -1;
 	if (p->removals.count > count)
-		sort_removals(p);
+		VEC_SORT_DISTINCT(&p->removals, compare_rows);
 	return 0;
 }

@@ -1,5 +1,6 @@
 /* Column lineage, with its kinds. */
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "source/openlineage/reading.h"
 
@@ -75,7 +76,7 @@ trace_input(struct ol_reading *r, uint32_t output, const char *target, const str
 		journal_add_flow(&r->journal, flow);
 	flow.traits = usage.direct;
 	flow.dst_part = number_part(r, target);
-	flow.expression = journal_text(&r->journal, journal_mask(&r->arena, usage.expression));
+	flow.expression = journal_text(&r->journal, secret_masked(&r->arena, usage.expression));
 	if (usage.is_direct)
 		journal_add_flow(&r->journal, flow);
 }

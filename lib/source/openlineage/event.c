@@ -1,6 +1,7 @@
 /* Takes one event: of a run, or a static one of a job or a dataset. A bad one leaves no trace. */
 #include <strings.h>
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "source/openlineage/reading.h"
@@ -167,7 +168,7 @@ take_run(struct ol_reading *r, const struct event *v, struct journal_run *run)
 	if (due && timestamp_parse(due, r->request->timezone, &time) && time > run->scheduled)
 		run->scheduled = time;
 	if (error && (!run->error || r->time == run->last)) {
-		error = journal_mask(&r->arena, error);
+		error = secret_masked(&r->arena, error);
 		run->error = arena_copy(&r->journal.arena, error,
 		    text_valid_len(error, strnlen(error, MOST_ERROR_BYTES)));
 	}

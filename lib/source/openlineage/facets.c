@@ -1,6 +1,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "io/json_write.h"
@@ -27,15 +28,6 @@ ol_facet(const struct json *owner, const char *name)
 	const struct json *facet = find_facet(owner, name);
 
 	return json_is_true(json_get(facet, "_deleted")) ? NULL : facet;
-}
-
-/* NULL for an empty text too. */
-static const char *
-get_text(const struct json *object, const char *key)
-{
-	const char *text = json_get_text(object, key);
-
-	return text && text[0] ? text : NULL;
 }
 
 static const char *
@@ -92,14 +84,14 @@ take_tags(struct ol_reading *r, uint32_t number, const struct json *facet)
 	strings tags = {0};
 
 	JSON_EACH(tag, json_get(facet, "tags")) {
-		const char *key = get_text(tag, "key");
-		const char *value = get_text(tag, "value");
+		const char *key = json_get_filled(tag, "key");
+		const char *value = json_get_filled(tag, "value");
 
-		if (!key || get_text(tag, "field"))
+		if (!key || json_get_filled(tag, "field"))
 			continue;
 		if (value && strcasecmp(value, "true") != 0 && !text_equal(value, key))
 			key = arena_printf(&r->arena, "%s=%s", key, value);
-		VEC_PUSH(&tags, journal_mask(&r->arena, key));
+		VEC_PUSH(&tags, secret_masked(&r->arena, key));
 	}
 	buf_clear(&r->text);
 	json_put_strings(&r->text, NULL, &tags);
@@ -112,13 +104,13 @@ static void
 describe(struct ol_reading *r, uint32_t number, const struct json *owner)
 {
 	const char *name =
-	    get_text(json_first(json_get(ol_facet(owner, "ownership"), "owners")), "name");
+	    json_get_filled(json_first(json_get(ol_facet(owner, "ownership"), "owners")), "name");
 
 	if (name && (text_starts(name, "user:") || text_starts(name, "team:")))
 		name = strchr(name, ':') + 1;
 	claim_text(r, number, CLAIM_OWNER, name);
 	claim_text(r, number, CLAIM_DESCRIPTION,
-	    get_text(ol_facet(owner, "documentation"), "description"));
+	    json_get_filled(ol_facet(owner, "documentation"), "description"));
 	take_tags(r, number, ol_facet(owner, "tags"));
 	take_deletions(r, number, owner);
 }
@@ -134,10 +126,10 @@ family_of(struct ol_reading *r, const char *url)
 static const char *
 find_dialect(struct ol_reading *r, const struct json *job, const struct json *dataset)
 {
-	const char *const clues[] = {get_text(ol_facet(job, "sql"), "dialect"),
-	    get_text(ol_facet(job, "jobType"), "integration"),
-	    family_of(r, get_text(dataset, "namespace")),
-	    family_of(r, get_text(ol_facet(dataset, "dataSource"), "uri"))};
+	const char *const clues[] = {json_get_filled(ol_facet(job, "sql"), "dialect"),
+	    json_get_filled(ol_facet(job, "jobType"), "integration"),
+	    family_of(r, json_get_filled(dataset, "namespace")),
+	    family_of(r, json_get_filled(ol_facet(dataset, "dataSource"), "uri"))};
 	enum sql_dialect dialect;
 
 	for (size_t i = 0; i < COUNT_OF(clues); i++)
@@ -150,7 +142,7 @@ find_dialect(struct ol_reading *r, const struct json *job, const struct json *da
 static void
 take_sql(struct ol_reading *r, uint32_t job, const struct json *event)
 {
-	const char *query = get_text(ol_facet(json_get(event, "job"), "sql"), "query");
+	const char *query = json_get_filled(ol_facet(json_get(event, "job"), "sql"), "query");
 	const struct json *dataset = json_first(json_get(event, "outputs"));
 	struct openlineage_name name;
 
@@ -179,12 +171,12 @@ ol_describe_job(struct ol_reading *r, uint32_t job, const struct json *event)
 {
 	const struct json *json = json_get(event, "job");
 	const struct json *type = ol_facet(json, "jobType");
-	const char *code = get_text(ol_facet(json, "sourceCodeLocation"), "url");
+	const char *code = json_get_filled(ol_facet(json, "sourceCodeLocation"), "url");
 
 	describe(r, job, json);
-	claim_text(r, job, CLAIM_KIND, lower(r, get_text(type, "jobType")));
-	claim_text(r, job, CLAIM_ENGINE, lower(r, get_text(type, "integration")));
-	claim_text(r, job, CLAIM_PROCESSING, lower(r, get_text(type, "processingType")));
+	claim_text(r, job, CLAIM_KIND, lower(r, json_get_filled(type, "jobType")));
+	claim_text(r, job, CLAIM_ENGINE, lower(r, json_get_filled(type, "integration")));
+	claim_text(r, job, CLAIM_PROCESSING, lower(r, json_get_filled(type, "processingType")));
 	if (code)
 		claim_text(r, job, CLAIM_LOCATION, openlineage_without_secrets(&r->arena, code));
 	take_sql(r, job, event);
@@ -194,7 +186,7 @@ ol_describe_job(struct ol_reading *r, uint32_t job, const struct json *event)
 static void
 add_type(struct buf *out, const struct json *field)
 {
-	const char *type = get_text(field, "type");
+	const char *type = json_get_filled(field, "type");
 	const struct json *members = json_get(field, "fields");
 
 	if (!json_first(members) || (type && strchr(type, '<'))) {
@@ -203,15 +195,15 @@ add_type(struct buf *out, const struct json *field)
 	}
 	bool is_array = type && strcasecmp(type, "array") == 0;
 	bool is_map = type && strcasecmp(type, "map") == 0 && members->len == 2;
-	const char *first = get_text(json_first(members), "name");
+	const char *first = json_get_filled(json_first(members), "name");
 	bool is_bare = is_map || (is_array && first && text_equal(first, "_element"));
 
 	buf_add_text(out, is_array ? "array<" : "");
 	buf_add_text(out, is_map ? "map<" : "");
 	buf_add_text(out, is_bare ? "" : "struct<");
 	JSON_EACH(member, members) {
-		if (!is_bare && get_text(member, "name"))
-			buf_printf(out, "%s:", get_text(member, "name"));
+		if (!is_bare && json_get_filled(member, "name"))
+			buf_printf(out, "%s:", json_get_filled(member, "name"));
 		add_type(out, member);
 		buf_add_text(out, member->next ? "," : "");
 	}
@@ -221,7 +213,7 @@ add_type(struct buf *out, const struct json *field)
 static const char *
 column_name(struct ol_reading *r, uint32_t number, const struct json *field)
 {
-	const char *name = get_text(field, "name");
+	const char *name = json_get_filled(field, "name");
 	const char *namespace = r->datasets.items[number].given.namespace;
 	struct buf lower = {0};
 
@@ -251,7 +243,7 @@ take_schema(struct ol_reading *r, uint32_t number, const struct json *facet)
 		json_open_object(value, NULL);
 		json_put_text(value, "name", name);
 		json_put_text(value, "type", type.len ? type.data : NULL);
-		json_put_text(value, "comment", get_text(field, "description"));
+		json_put_text(value, "comment", json_get_filled(field, "description"));
 		json_close_object(value);
 	}
 	json_close_array(value);
@@ -292,7 +284,7 @@ add_check(struct ol_reading *r, uint32_t dataset, const char *column, const char
 static const char *
 state_of(const struct json *assertion)
 {
-	const char *severity = get_text(assertion, "severity");
+	const char *severity = json_get_filled(assertion, "severity");
 
 	if (json_is_true(json_get(assertion, "success")))
 		return "passed";
@@ -303,11 +295,12 @@ state_of(const struct json *assertion)
 static void
 take_assertion(struct ol_reading *r, uint32_t dataset, const struct json *assertion)
 {
-	const char *rule = get_text(assertion, "assertion");
-	const char *name = get_text(assertion, "name") ? get_text(assertion, "name") : rule;
-	const char *column = get_text(assertion, "column");
-	const char *actual = get_text(assertion, "actual");
-	const char *expected = get_text(assertion, "expected");
+	const char *rule = json_get_filled(assertion, "assertion");
+	const char *name =
+	    json_get_filled(assertion, "name") ? json_get_filled(assertion, "name") : rule;
+	const char *column = json_get_filled(assertion, "column");
+	const char *actual = json_get_filled(assertion, "actual");
+	const char *expected = json_get_filled(assertion, "expected");
 
 	if (!rule || !json_is(json_get(assertion, "success"), JSON_BOOL))
 		return;
@@ -320,7 +313,7 @@ take_assertion(struct ol_reading *r, uint32_t dataset, const struct json *assert
 	json_put_text(value, "checked", timestamp_format(r->time).text);
 	if (actual && expected)
 		json_put_text(value, "message",
-		    journal_mask(&r->arena,
+		    secret_masked(&r->arena,
 			arena_printf(&r->arena, "found %s, expected %s", actual, expected)));
 	json_close_object(value);
 	/* An event may make one assertion twice, with other arguments. Then a failure must stand.
@@ -328,7 +321,7 @@ take_assertion(struct ol_reading *r, uint32_t dataset, const struct json *assert
 	subject_claim(ol_subject(r, check), CLAIM_CHECK,
 	    r->time + json_is_false(json_get(assertion, "success")), buf_text(value));
 	subject_claim_text(ol_subject(r, check), CLAIM_NAME, 0, name);
-	claim_text(r, check, CLAIM_DESCRIPTION, get_text(assertion, "description"));
+	claim_text(r, check, CLAIM_DESCRIPTION, json_get_filled(assertion, "description"));
 }
 
 static void
@@ -350,8 +343,9 @@ ol_describe_dataset(struct ol_reading *r, uint32_t number, const struct json *da
 	r->datasets.items[number].is_listed = true;
 	describe(r, number, dataset);
 	claim_text(r, number, CLAIM_FORMAT,
-	    lower(r, get_text(ol_facet(dataset, "storage"), "fileFormat")));
-	take_type(r, number, lower(r, get_text(ol_facet(dataset, "datasetType"), "datasetType")));
+	    lower(r, json_get_filled(ol_facet(dataset, "storage"), "fileFormat")));
+	take_type(
+	    r, number, lower(r, json_get_filled(ol_facet(dataset, "datasetType"), "datasetType")));
 	take_schema(r, number, ol_facet(dataset, "schema"));
 	take_stats(r, number, ol_facet(dataset, "dataQualityMetrics"));
 	ol_take_symlinks(r, number, ol_facet(dataset, "symlinks"));

@@ -72,19 +72,6 @@ subject_forget(struct subject *s, enum claim_slot slot)
 }
 
 const char *
-journal_mask(struct arena *arena, const char *text)
-{
-	struct buf masked = {0};
-
-	if (!text)
-		return NULL;
-	secret_mask(&masked, text, strlen(text));
-	text = arena_strdup(arena, buf_text(&masked));
-	buf_free(&masked);
-	return text;
-}
-
-const char *
 journal_mask_sql(struct arena *arena, const char *sql)
 {
 	struct buf masked = {0};

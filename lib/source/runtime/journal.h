@@ -131,9 +131,7 @@ void subject_claim(struct subject *s, enum claim_slot slot, int64_t time, const 
 /* The same for a text, less its secrets. NULL and the empty text say nothing. */
 void subject_claim_text(struct subject *s, enum claim_slot slot, int64_t time, const char *text);
 void subject_forget(struct subject *s, enum claim_slot slot);
-/* A copy with *** for each secret, or NULL for NULL. */
-const char *journal_mask(struct arena *arena, const char *text);
-/* The same for SQL, in which `a.password = b.password` holds no secret. */
+/* As secret_masked, for SQL, in which `a.password = b.password` holds no secret. */
 const char *journal_mask_sql(struct arena *arena, const char *sql);
 
 /* The root of a job's run. Returns NULL with e set. */

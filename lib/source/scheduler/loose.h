@@ -31,7 +31,7 @@ loose_text(const struct json *object, const char *key)
 {
 	const char *text = loose_scalar(loose_first(json_get(object, key)));
 
-	return text && text[strspn(text, " \t\r\n")] ? text : NULL;
+	return text_is_blank(text) ? NULL : text;
 }
 
 static inline bool
