@@ -193,20 +193,40 @@ leave_room() {
 	lacks "$output" '"end"'
 }
 
-@test "a server whose disk is full gives 74, and a rerun with room finishes" {
+# InnoDB refuses the rows, or ends the server if the disk fills while it splits a page.
+@test "a server whose disk is full loses nothing, and a rerun with room finishes" {
 	mount_disk server 400m
 	start_own_server on_disk
 	begin_with mariadb
 	meta-load day1
 	facts >before
-	many 20000 1 | batch big >large
+	many 20000 1 | sed s/hive\\./big./ | batch big >large
 	leave_room server 64
+	run ! meta-load large
+	on_disk rm server/ballast
+	if ((status == 75)); then
+		on_disk grep -q "failed with error 28" server/log
+		wait_for is_server_down
+		start_own_server on_disk
+	else
+		[[ "$status $output" == "74 "*"store $META_STORE: "*"is full"* ]]
+	fi
+	facts | cmp - before
+	same "$(meta-load large | counts)" "added 20000"
+	meta-check store
+}
+
+@test "a server whose tablespace is at its limit gives 74" {
+	mkdir server
+	printf '%s\n' --innodb-file-per-table=0 --innodb-data-file-path=ibdata1:12M:autoextend:max:16M >server/options
+	start_own_server
+	begin_with mariadb
+	meta-load day1
+	facts >before
+	seq 200 | sed "s/.*/$(aspect 'hive.big.t&' business "{\"description\":\"$(printf %080000d 0)\"}")/" >large
 	run -74 meta-load large
 	[[ $output == *"store $META_STORE: "*"is full"* ]]
 	facts | cmp - before
-	on_disk rm server/ballast
-	same "$(meta-load large | counts)" "added 20000"
-	meta-check store
 }
 
 check_crowd() {

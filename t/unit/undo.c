@@ -175,9 +175,11 @@ prune_history(struct catalog *c)
 	const struct retention keep = {.runs = RETAIN_FOREVER, .dead = RETAIN_FOREVER};
 	struct output out = {0};
 	struct amendment a = {.catalog = c, .registry = &no_registry, .out = &out};
+	struct detour output = begin_detour(STDOUT_FILENO, "");
+	int result = output_close(&out, admin_prune(&a, &keep, &e), &e);
 
-	must(admin_prune(&a, &keep, &e));
-	buf_free(&out.text);
+	end_detour(output);
+	must(result);
 }
 
 static void
