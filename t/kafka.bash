@@ -1,4 +1,5 @@
-# librdkafka's mock cluster, for one test at a time. After `load helpers`, `load kafka`.
+# librdkafka's mock cluster and a mock schema registry, for one test at a time.
+# After `load helpers`, `load kafka`.
 # shellcheck shell=bash
 
 # start_kafka [NAME PARTITIONS REPLICAS]...
@@ -12,9 +13,30 @@ start_kafka() {
 
 stop_kafka() {
 	"$ROOT/scripts/services" stop "$BATS_TEST_TMPDIR/kafka"
+	[[ -z ${REGISTRY_PID:-} ]] || kill "$REGISTRY_PID"
 }
 
 # send TOPIC PARTITION [OPTION...] <MESSAGES
 send() {
 	kcat -q -b "$BROKER" -P -t "$1" -p "$2" "${@:3}"
+}
+
+# Sets REGISTRY to the flags for it.
+# shellcheck disable=SC2034 # the tests use that
+start_registry() {
+	local port
+	mkdir subjects
+	mkfifo announced
+	python3 "$FIXTURES/kafka/registry.py" subjects >announced 2>/dev/null 3>&- &
+	REGISTRY_PID=$!
+	read -r port <announced
+	REGISTRY=(--schema-registry "http://127.0.0.1:$port")
+	export META_SCHEMA_REGISTRY_USER=catalog META_SCHEMA_REGISTRY_PASSWORD=s3cret
+}
+
+# subject NAME TYPE [REFERENCE=SUBJECT]... <SCHEMA
+subject() {
+	jq -Rs --arg type "$2" '{version: 3, schema: ., schemaType: $type,
+		references: [$ARGS.positional[] | split("=") | {name: .[0], subject: .[1], version: 1}]}
+		| del(.schemaType | select(. == "AVRO"))' --args "${@:3}" >"subjects/$1"
 }

@@ -1,6 +1,9 @@
 # Runs commands on made-up input, under a cap on memory and CPU time.
 # shellcheck shell=bash
 
+# shellcheck disable=SC2034 # the tests use it
+MIB=$((1 << 20))
+
 # repeat COUNT TEXT. A COUNT of "endless" has no end.
 repeat() {
 	if [[ $1 == endless ]]; then yes -- "$2"; else yes -- "$2" | head -n "$1"; fi | tr -d '\n' || true
@@ -9,6 +12,11 @@ repeat() {
 # numbered COUNT FORMAT: the format for each number from 1, which stands at %.0f.
 numbered() {
 	seq -f "$2" "$1" | tr -d '\n'
+}
+
+# text_of BYTES [CHARACTER]
+text_of() {
+	head -c "$1" /dev/zero | tr '\0' "${2:-x}"
 }
 
 # capped STATUS TEXT COMMAND...: the command exits so, and says that, within $CAP_MIB and $CAP_SECONDS.

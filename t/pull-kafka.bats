@@ -6,25 +6,6 @@ load kafka
 
 teardown() {
 	stop_kafka
-	[[ -z ${REGISTRY_PID:-} ]] || kill "$REGISTRY_PID"
-}
-
-start_registry() {
-	local port
-	mkdir subjects
-	mkfifo announced
-	python3 "$FIXTURES/kafka/registry.py" subjects >announced 2>/dev/null 3>&- &
-	REGISTRY_PID=$!
-	read -r port <announced
-	REGISTRY=(--schema-registry "http://127.0.0.1:$port")
-	export META_SCHEMA_REGISTRY_USER=catalog META_SCHEMA_REGISTRY_PASSWORD=s3cret
-}
-
-# subject NAME TYPE [REFERENCE=SUBJECT]... <SCHEMA
-subject() {
-	jq -Rs --arg type "$2" '{version: 3, schema: ., schemaType: $type,
-		references: [$ARGS.positional[] | split("=") | {name: .[0], subject: .[1], version: 1}]}
-		| del(.schemaType | select(. == "AVRO"))' --args "${@:3}" >"subjects/$1"
 }
 
 pull() {

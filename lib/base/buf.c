@@ -5,10 +5,17 @@
 
 #include "base/mem.h"
 
+enum {
+	/* Past this, doubling would take twice the address space that a limit on input allows for.
+	 */
+	LARGE_BYTES = 16 << 20,
+};
+
 void
 buf_grow(struct buf *buf, size_t extra)
 {
-	size_t capacity = buf->capacity ? buf->capacity * 2 : 64;
+	size_t growth = buf->capacity < LARGE_BYTES ? buf->capacity : buf->capacity / 4;
+	size_t capacity = buf->capacity ? buf->capacity + growth : 64;
 
 	if (capacity <= buf->len + extra)
 		capacity = buf->len + extra + 1;

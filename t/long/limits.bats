@@ -5,7 +5,6 @@
 load ../helpers
 load ../limits
 
-MIB=$((1 << 20))
 export CAP_SECONDS=10
 
 setup() {
@@ -18,10 +17,6 @@ aspect() {
 	printf '{"kind":"aspect","urn":"a.b.c","aspect":"%s","value":' "$1"
 	cat
 	echo '}'
-}
-
-text_of() {
-	head -c "$1" /dev/zero | tr '\0' "${2:-x}"
 }
 
 @test "a record's line, value, nesting and name" {
