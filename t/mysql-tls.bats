@@ -119,6 +119,24 @@ show_certificate() {
 	pulls 77 anyone
 }
 
+@test "MariaDB's switches never make an authority idle, and a later one wins" {
+	# with STATUS USER PARAMETERS OPTION...
+	with() {
+		printf '%s\n' '[client]' "${@:4}" >"$HOME/.my.cnf"
+		pulls "${@:1:3}"
+	}
+	with 77 anyone "" ssl "ssl-ca=$CERTS/other.pem"
+	with 0 sealed "" ssl "ssl-ca=$CERTS/ca.pem"
+	for option in ssl skip-ssl ssl-mode=REQUIRED; do
+		with 77 anyone "ssl-ca=$CERTS/other.pem" $option
+		with 0 sealed "ssl-ca=$CERTS/ca.pem" $option
+	done
+	with 77 sealed "" ssl skip-ssl
+	with 0 sealed "" skip-ssl enable-ssl
+	with 64 anyone "" ssl-verify-server-cert
+	with 0 sealed "" ssl-verify-server-cert disable_ssl_verify_server_cert
+}
+
 @test "the store takes the same settings" {
 	local store="mysql://sealed@127.0.0.1:$PORT/catalog?ssl-mode=VERIFY_IDENTITY"
 	echo '{"kind":"aspect","urn":"urn:datacenter:tab:a.b.c","aspect":"properties","value":{"name":"c"}}' |

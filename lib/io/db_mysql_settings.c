@@ -36,18 +36,40 @@ is_on(const char *value)
 		strcasecmp(value, "false") == 0);
 }
 
-/* MariaDB's own spellings of the mode. */
+/* Moves past a word such as "skip", and the hyphen or underscore after it. */
+static bool
+take_prefix(const char **key, const char *word)
+{
+	size_t len = strlen(word);
+
+	if (strncasecmp(*key, word, len) != 0 || ((*key)[len] != '-' && (*key)[len] != '_'))
+		return false;
+	*key += len + 1;
+	return true;
+}
+
+/* MariaDB's own switches. Each overrides an earlier `ssl-mode` that it contradicts. */
 static void
 take_switch(struct db_mysql_settings *s, const char *key, const char *value)
 {
-	if (db_url_is_key(key, "skip-ssl") || db_url_is_key(key, "disable-ssl"))
-		s->tls = is_on(value) ? TLS_DISABLED : s->tls;
-	else if (db_url_is_key(key, "ssl-verify-server-cert"))
-		s->tls = is_on(value) ? TLS_VERIFY_IDENTITY : s->tls;
-	else if (db_url_is_key(key, "ssl") && !is_on(value))
-		s->tls = TLS_DISABLED;
-	else if (db_url_is_key(key, "ssl") || db_url_is_key(key, "ssl-enforce"))
-		s->tls = is_on(value) && s->tls < TLS_REQUIRED ? TLS_REQUIRED : s->tls;
+	bool on = is_on(value);
+
+	if (take_prefix(&key, "skip") || take_prefix(&key, "disable"))
+		on = !on;
+	else
+		take_prefix(&key, "enable");
+	if (db_url_is_key(key, "ssl-verify-server-cert")) {
+		if (on)
+			s->tls = TLS_VERIFY_IDENTITY;
+		else if (s->tls == TLS_VERIFY_IDENTITY)
+			s->tls = TLS_UNSTATED;
+	} else if (db_url_is_key(key, "ssl") || db_url_is_key(key, "ssl-enforce")) {
+		s->needs_tls = on;
+		if (on && s->tls < TLS_REQUIRED)
+			s->tls = TLS_UNSTATED;
+		else if (!on && db_url_is_key(key, "ssl"))
+			s->tls = TLS_DISABLED;
+	}
 }
 
 static bool
@@ -68,8 +90,7 @@ take_option(void *context, const char *key, const char *value, struct error *e)
 {
 	struct db_mysql_settings *s = context;
 
-	if (text_starts(key, "loose-") || text_starts(key, "loose_"))
-		key += strlen("loose-");
+	take_prefix(&key, "loose");
 	if (db_url_is_key(key, "ssl-mode"))
 		return take_mode(s, value, e);
 	if (db_url_is_key(key, "read-timeout"))
@@ -96,6 +117,16 @@ take_parameter(struct db_mysql_settings *s, const struct db_url_parameter *p, st
 	    e, "it takes ssl-mode, ssl-ca, ssl-cert, ssl-key, read-timeout and socket");
 }
 
+/* An authority in the address is there to be used, whatever mode a file has given. */
+static void
+heed_authority(struct db_mysql_settings *s, const struct db_url *url)
+{
+	for (const struct db_url_parameter *p = url->parameters; p; p = p->next)
+		if (s->tls < TLS_VERIFY_CA && p->value && *p->value &&
+		    (db_url_is_key(p->key, "ssl-ca") || db_url_is_key(p->key, "ssl-capath")))
+			s->tls = TLS_VERIFY_CA;
+}
+
 static int
 take_address(struct db_mysql_settings *s, const struct db_url *url, struct error *e)
 {
@@ -105,6 +136,7 @@ take_address(struct db_mysql_settings *s, const struct db_url *url, struct error
 		s->texts[i] = given[i] ? given[i] : s->texts[i];
 	s->port = url->port ? url->port : s->port;
 	s->read_timeout = url->read_timeout ? url->read_timeout : s->read_timeout;
+	heed_authority(s, url);
 	for (const struct db_url_parameter *p = url->parameters; p; p = p->next)
 		if (take_parameter(s, p, e) < 0)
 			return -1;
@@ -126,8 +158,10 @@ settle_mode(struct db_mysql_settings *s, struct error *e)
 {
 	bool has_authority = s->texts[SETTING_SSL_CA] || s->texts[SETTING_SSL_CAPATH];
 
-	if (s->tls == TLS_UNSTATED)
-		s->tls = has_authority ? TLS_VERIFY_CA : TLS_PREFERRED;
+	if (s->tls == TLS_UNSTATED && has_authority)
+		s->tls = TLS_VERIFY_CA;
+	else if (s->tls == TLS_UNSTATED)
+		s->tls = s->needs_tls ? TLS_REQUIRED : TLS_PREFERRED;
 	if (s->tls == TLS_PREFERRED && !s->uses_tcp)
 		s->tls = TLS_DISABLED;
 	if (s->tls >= TLS_VERIFY_CA && !has_authority) {

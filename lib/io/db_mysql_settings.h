@@ -43,8 +43,9 @@ struct db_mysql_settings {
 	unsigned port;
 	unsigned read_timeout;
 	bool uses_tcp;
-	enum tls_mode
-	    tls; /* with TLS_DISABLED, none of its texts; below TLS_VERIFY_CA, no authority */
+	bool needs_tls; /* by MariaDB's switch `ssl`, which counts where no mode is stated */
+	/* With TLS_DISABLED, none of its texts is set; below TLS_VERIFY_CA, no authority. */
+	enum tls_mode tls;
 };
 
 int db_mysql_settings_read(
