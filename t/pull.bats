@@ -247,3 +247,15 @@ wait_for() {
 	same "$status" 141
 	same "$(cat errors)" ""
 }
+
+@test "a relative path in the registry starts from its folder, and ~/ from the home" {
+	mkdir -p etc/sql sql "$HOME/sql"
+	echo 'CREATE TABLE d.beside (a INT)' >etc/sql/a.sql
+	echo 'CREATE TABLE d.here (a INT)' >sql/a.sql
+	echo 'CREATE TABLE d.home (a INT)' >"$HOME/sql/a.sql"
+	echo '{"a": {"kind": "sql", "location": "sql"}, "b": {"kind": "sql", "location": "~/sql"}}' >etc/sources.json
+	has "$(meta-pull a --sources etc/sources.json)" tab:a.d.beside
+	has "$(meta-pull b --sources etc/sources.json)" tab:b.d.home
+	has "$(meta-pull a --sources <(cat etc/sources.json))" tab:a.d.here
+	has "$(meta-pull sql sql --source a --sources etc/sources.json)" tab:a.d.here
+}

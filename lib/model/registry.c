@@ -3,9 +3,11 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/keyset.h"
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -216,6 +218,51 @@ check_entries(struct arena *arena, const struct registry *r, struct error *e)
 	return result;
 }
 
+/* Not an address, standard input, or a full path. */
+static bool
+is_relative_path(const char *text)
+{
+	return text[0] && text[0] != '/' && !text_equal(text, "-") &&
+	    text[strcspn(text, ":/")] != ':';
+}
+
+/* `folder` is NULL for a registry that is no file. */
+static void
+anchor_paths(struct arena *arena, struct json *entry, const char *folder)
+{
+	static const char *const keys[] = {
+	    "location", "events", "files", "overrides", "kafka_config"};
+	const char *home = path_variable("HOME");
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		const char *path = json_get_text(entry, keys[i]);
+
+		/* That location is a command. */
+		if (!path || !is_relative_path(path) ||
+		    (i == 0 && text_same(json_get_text(entry, "kind"), "exec")))
+			continue;
+		if (text_starts(path, "~/") && home)
+			path = arena_printf(arena, "%s%s", home, path + 1);
+		else if (folder)
+			path = arena_printf(arena, "%s/%s", folder, path);
+		json_set(entry, keys[i], json_new_text(arena, path));
+	}
+}
+
+/* NULL if the registry is no plain file, as a pipe is not. */
+static const char *
+find_folder(struct arena *arena, const char *path)
+{
+	char *real = realpath(path, NULL);
+	struct stat status;
+	const char *folder = real && stat(real, &status) == 0 && S_ISREG(status.st_mode)
+	    ? arena_copy(arena, real, (size_t)(strrchr(real, '/') - real))
+	    : NULL;
+
+	free(real);
+	return folder;
+}
+
 int
 registry_load(struct arena *arena, const char *path, struct registry *r, struct error *e)
 {
@@ -223,7 +270,13 @@ registry_load(struct arena *arena, const char *path, struct registry *r, struct 
 	if (!path)
 		return 0;
 	r->entries = input_read_object(path, arena, e);
-	return r->entries ? check_entries(arena, r, e) : -1;
+	if (!r->entries || check_entries(arena, r, e) < 0)
+		return -1;
+	const char *folder = find_folder(arena, path);
+
+	JSON_EACH(entry, r->entries)
+		anchor_paths(arena, entry, folder);
+	return 0;
 }
 
 static struct json *

@@ -9,7 +9,7 @@ struct registry {
 	const struct json *entries; /* an object for each source, by its name */
 };
 
-/* A NULL path gives an empty registry. */
+/* A NULL path gives an empty registry. Relative paths in it become full ones, from its folder. */
 int registry_load(struct arena *arena, const char *path, struct registry *r, struct error *e);
 /* A source's setting, or NULL. */
 const char *registry_text(const struct registry *r, const char *source, const char *key);
