@@ -39,7 +39,7 @@ missing_layer_prefix dwd_risk.refusals'
 	run -1 meta-check rules
 	same "$(found)" "$wanted"
 	has "$output" '"message":"id_card has the level internal, and takes data of the level secret from risk.ods_risk.ods_loans.id_card","severity":"error","owner":"risk-team"'
-	has "$output" '"rules":9,"error":2,"warning":4,"info":3,"known":0}'
+	has "$output" '"rules":9,"error":2,"warning":4,"info":3,"known":0,"problems":0}'
 	use_store mariadb
 	"$ROOT/scripts/demo/risk/load" >/dev/null
 	run -1 meta-check rules
@@ -85,11 +85,35 @@ lower_security_level h.open.t.mail h.a.u.mail'
 	same "$(found '.code == "lower_security_level"')" ''
 }
 
+@test "a level that the order lacks is a problem, and never a silent pass" {
+	meta-set risk.ads_risk.ads_watch_list security.level=intrenal >/dev/null
+	run -69 meta-check rules --where "db = 'ads_risk'" --fail-on error
+	has "$output" '"code":"unknown_level","message":"level \"intrenal\", as on urn:datacenter:field:risk.ads_risk.ads_watch_list.'
+	run -69 meta-check rules --where "db = 'ads_risk'" --fail-on error --format table
+	has "$output" "give the order with --levels"
+}
+
+@test "--where takes a column by its table too, and warns if it takes nothing" {
+	echo '{"code":"c","where":"type = '"'field'"' AND name = '"'id_card'"'"}' >r.json
+	run -1 meta-check rules --defaults r.json --where "owner = 'risk-team' AND db = 'ads_risk'" --fail-on error
+	same "$(found '.urn | test("field")')" 'lower_security_level ads_risk.ads_watch_list.id_card ods_risk.ods_loans.id_card
+c ads_risk.ads_watch_list.id_card'
+	run -0 meta-check rules --defaults r.json --where "owner = 'rsik-team'"
+	has "$output" "no table or other entity meets --where"
+}
+
+@test "a file of rules may start with a byte order mark" {
+	for rules in '[{"code":"a","where":"owner IS NULL"}]' '{"code":"a","where":"owner IS NULL"}'; do
+		run -1 meta-check rules - <<<$'\xef\xbb\xbf'"$rules"
+		has "$(found)" "a dwd_risk.refusals"
+	done
+}
+
 @test "known findings do not fail, until something new is related" {
 	run -1 meta-check rules
 	echo "$output" >known
 	run -0 meta-check rules --known known
-	has "$output" '"error":0,"warning":0,"info":0,"known":9}'
+	has "$output" '"error":0,"warning":0,"info":0,"known":9,"problems":0}'
 	edge risk.ads_risk.ads_grades risk.dwd_risk.dwd_large_loans | meta-load >/dev/null
 	run -1 meta-check rules --known known
 	same "$(found '.known | not')" \
@@ -157,8 +181,14 @@ error,id,urn:datacenter:field:risk.ads_risk.ads_watch_list.id_hash,risk-team,"{i
 		{"define":{"a":"$a OR $a"},"rules":[{"code":"a","where":"$a"}]}|$a is defined by itself
 		[{"code":"a","where":"$ods"},{"code":"a"}]|the code "a" comes twice
 		[]|hold no rule
+		{"code":"missing_owner","severity":"off"}|give --defaults
+		{"code":"a","where":"$ods","severity":"off"}|every rule is off
+		{"kind":"begin"}|after --known
 	END
 	run -64 meta-check rules --where "ownr = 1"
+	run -65 meta-check rules --defaults - <<<'{"code":"missing_ownr","severity":"off"}'
+	run -64 meta-check rules --list --format csv
+	has "$output" 'see "meta-check rules --help"'
 }
 
 @test "the graph index, even when it is behind, gives the same findings as the store" {

@@ -69,6 +69,20 @@ check_as_table(struct job *job, struct crew *crew, struct output *out, struct er
 	return result;
 }
 
+/* A slip of the pen there would make a gate that cannot fail. */
+static int
+warn_if_nothing_meets(struct job *job, struct catalog *c, struct error *e)
+{
+	const struct query_text text = {.where = job->check.book.narrowing};
+	struct query query = {.catalog = c, .limit = 1};
+	int result = text.where.count ? query_prepare(&query, &text, e) : 0;
+
+	if (result == 0 && text.where.count && (result = query_run(&query, e)) >= 0 && !query.count)
+		notice("warning: no table or other entity meets --where");
+	query_free(&query);
+	return result < 0 ? -1 : 0;
+}
+
 static int
 run(struct job *job, struct output *out, struct error *e)
 {
@@ -81,6 +95,8 @@ run(struct job *job, struct output *out, struct error *e)
 	}
 	int result = catalog_open(&c, &job->settings, STORE_READ, e);
 
+	if (result == 0)
+		result = warn_if_nothing_meets(job, &c, e);
 	if (result == 0)
 		result = job->format == AS_NDJSON ? check_rules(&job->check, &crew, out, e)
 						  : check_as_table(job, &crew, out, e);
@@ -118,6 +134,8 @@ run_rules(const char *name, char **argv)
 
 	(void)name;
 	job.format = opt_choose("format", format, formats);
+	if (job.lists && job.format != AS_NDJSON)
+		opt_fail("--list writes JSON, and takes no --format");
 	job.check.fails_from =
 	    SEVERITY_INFO + opt_choose("severity", fail_on, severity_names + SEVERITY_INFO);
 	int result = prepare(&job, files, &e) < 0 ? -1 : run(&job, &out, &e);

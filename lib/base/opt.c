@@ -17,6 +17,14 @@ static const struct opt standard_opts[] = {
     OPT_END,
 };
 
+static const char *subcommand;
+
+void
+opt_enter_subcommand(const char *name)
+{
+	subcommand = name;
+}
+
 void
 opt_fail(const char *format, ...)
 {
@@ -27,7 +35,8 @@ opt_fail(const char *format, ...)
 	vsnprintf(message, sizeof message, format, args);
 	va_end(args);
 	notice("%s", message);
-	notice("see \"%s --help\"", program_invocation_short_name);
+	notice("see \"%s%s%s --help\"", program_invocation_short_name, subcommand ? " " : "",
+	    subcommand ? subcommand : "");
 	exit(E_USAGE);
 }
 

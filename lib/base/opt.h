@@ -45,6 +45,8 @@ struct opt {
 char **opt_parse(char **argv, const struct opt *opts, const char *usage);
 /* Returns the index of `word` in `choices`, which end with NULL; else exits, naming them. */
 int opt_choose(const char *what, const char *word, const char *const *choices);
+/* From here on, a mistake points to the --help of this subcommand. */
+void opt_enter_subcommand(const char *name);
 /* Prints a mistake in the arguments, and exits. */
 _Noreturn void opt_fail(const char *format, ...) ERROR_FORMAT(1);
 

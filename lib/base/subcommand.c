@@ -36,6 +36,7 @@ subcommand_run(const char *command, const struct subcommand *table, int argc, ch
 			if (!text_equal(argv[at], known->name))
 				continue;
 			memmove(argv + at, argv + at + 1, (size_t)(argc - at) * sizeof *argv);
+			opt_enter_subcommand(known->name);
 			return known->run(known->name, argv);
 		}
 	}

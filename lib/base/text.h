@@ -8,6 +8,8 @@
 #include "base/arena.h"
 #include "base/buf.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* The length of the longest prefix that is valid UTF-8. */
 size_t text_valid_len(const char *text, size_t len);
 /* The cells that text takes on a terminal. An invalid byte takes one. */
@@ -53,6 +55,13 @@ static inline bool
 text_starts(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The length of the byte order mark that starts the text, or 0. */
+static inline size_t
+text_mark_len(const char *text)
+{
+	return text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
 }
 
 /* As text_equal, but NULL equals NULL and nothing else. */

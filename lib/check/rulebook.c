@@ -126,10 +126,24 @@ take_message(struct rulebook *b, struct rule *rule, const char *text, struct err
 	return 0;
 }
 
-/* A rule is about tables, unless it or its condition names a type. */
+static bool
+is_about_parts(const struct query_text *text)
+{
+	struct query trial = {.limit = -1};
+	struct error ignored; /* the real one is prepared next */
+	bool is_so = query_prepare(&trial, text, &ignored) == 0 &&
+	    (strings_contain(&trial.types, "field") || strings_contain(&trial.types, "partition"));
+
+	query_free(&trial);
+	return is_so;
+}
+
+/*
+ * A rule is about tables, unless it or its condition names a type. A part's table may meet the
+ * narrowing for it, since a finding shows the table's owner.
+ */
 static int
-take_query(struct rulebook *b, struct rule *rule, const struct json *fields,
-    const strings *narrowing, struct error *e)
+take_query(struct rulebook *b, struct rule *rule, const struct json *fields, struct error *e)
 {
 	const char *where = json_get_text(fields, "where");
 	const char *type = json_get_text(fields, "type");
@@ -143,8 +157,13 @@ take_query(struct rulebook *b, struct rule *rule, const struct json *fields,
 		    condition_parse(&b->arena, text.where.items[0], OF_ENTITIES, e);
 		result = rule->own_condition ? 0 : error_wrap(e, "where");
 	}
-	VEC_EACH(condition, narrowing)
-		VEC_PUSH(&text.where, *condition);
+	bool of_parts =
+	    result == 0 && b->narrowing.count && (rule->is_of_downgrades || is_about_parts(&text));
+
+	VEC_EACH(condition, &b->narrowing)
+		VEC_PUSH(&text.where,
+		    of_parts ? arena_printf(&b->arena, "(%s) OR tab(%s)", *condition, *condition)
+			     : *condition);
 	rule->query.limit = -1;
 	if (result == 0)
 		result = query_prepare(&rule->query, &text, e);
@@ -156,8 +175,7 @@ take_query(struct rulebook *b, struct rule *rule, const struct json *fields,
 }
 
 static int
-prepare_rule(
-    struct rulebook *b, const struct json *fields, const strings *narrowing, struct error *e)
+prepare_rule(struct rulebook *b, const struct json *fields, struct error *e)
 {
 	struct rule *rule = VEC_ADD(&b->rules);
 	const char *among = json_get_text(fields, "among");
@@ -168,24 +186,27 @@ prepare_rule(
 	rule->is_of_downgrades = among != NULL;
 	if (take_severity(rule, json_get_text(fields, "severity"), e) < 0)
 		return -1;
-	if (rule->severity == SEVERITY_OFF) {
-		b->rules.count--;
-		return 0;
-	}
 	if (among && !text_equal(among, "downgraded"))
 		return error_set(e, E_INPUT, "\"among\" can only be \"downgraded\"");
 	if (!among && !json_get(fields, "where")) {
 		error_fill(e, E_INPUT, "a rule needs a \"where\"");
-		return error_hint(e, "to change a default rule, give --defaults too");
+		return error_hint(
+		    e, "to change a default rule, give --defaults and its exact code");
 	}
-	if (take_query(b, rule, fields, narrowing, e) < 0)
+	if (rule->severity == SEVERITY_OFF) {
+		b->rules.count--;
+		return 0;
+	}
+	if (take_query(b, rule, fields, e) < 0)
 		return -1;
 	return take_message(b, rule, message ? message : "{name} breaks this rule", e);
 }
 
 static int
-take_narrowing(struct rulebook *b, const strings *where, strings *narrowing, struct error *e)
+take_narrowing(struct rulebook *b, const strings *where, struct error *e)
 {
+	strings *narrowing = &b->narrowing;
+
 	VEC_EACH(text, where) {
 		if (add_expanded(b, *text, narrowing, e) == 0 &&
 		    condition_parse(
@@ -200,21 +221,21 @@ take_narrowing(struct rulebook *b, const strings *where, strings *narrowing, str
 int
 rulebook_prepare(struct rulebook *b, const strings *where, struct error *e)
 {
-	strings narrowing = {0};
-	int result = take_narrowing(b, where, &narrowing, e);
+	int result = take_narrowing(b, where, e);
 
 	for (size_t i = 0; result == 0 && i < b->written.count; i++) {
 		const struct written_rule *written = &b->written.items[i];
 
-		if (prepare_rule(b, written->fields, &narrowing, e) == 0)
+		if (prepare_rule(b, written->fields, e) == 0)
 			continue;
 		e->status = E_INPUT;
 		result = error_wrap(
 		    e, "%s (%s)", written->place, json_get_text(written->fields, "code"));
 	}
-	VEC_FREE(&narrowing);
 	if (result == 0 && !b->written.count)
 		return error_set(e, E_INPUT, "the files hold no rule");
+	if (result == 0 && !b->rules.count)
+		return error_set(e, E_INPUT, "every rule is off");
 	return result;
 }
 
@@ -227,5 +248,6 @@ rulebook_free(struct rulebook *b)
 	}
 	VEC_FREE(&b->rules);
 	VEC_FREE(&b->written);
+	VEC_FREE(&b->narrowing);
 	arena_free(&b->arena);
 }

@@ -52,6 +52,7 @@ struct rulebook {
 	})
 	written;
 	VEC(struct rule) rules; /* after rulebook_prepare: those that are not off */
+	strings narrowing;      /* likewise: its `where`, with the definitions put in */
 	struct arena arena;
 };
 

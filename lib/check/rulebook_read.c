@@ -32,6 +32,8 @@ refuse_key(const char *key, struct error *e)
 	for (size_t i = 0; i < COUNT_OF(rule_keys); i++)
 		suggestion_offer(&nearest, rule_keys[i]);
 	error_fill(e, E_INPUT, "a rule has no \"%s\"", key);
+	if (text_equal(key, "kind"))
+		return error_hint(e, "earlier findings go after --known");
 	return nearest.best ? error_hint(e, "did you mean \"%s\"?", nearest.best) : -1;
 }
 
@@ -151,12 +153,13 @@ read_json(struct rulebook *b, struct input *in, struct keyset *seen, struct erro
 		return -1;
 	if (!in->at_end)
 		return error_set(e, E_INPUT, "%s is over %d MiB", in->name, INPUT_MAX_LINE >> 20);
-	const char *text = buf_text(&in->pending) + in->taken;
+	size_t start = in->taken + text_mark_len(buf_text(&in->pending) + in->taken);
+	const char *text = buf_text(&in->pending) + start;
 	const char *first = text + strspn(text, " \t\r\n");
 
 	if (json_is(json_parse(&b->arena, first, strcspn(first, "\n"), e), JSON_OBJECT))
 		return read_lines(b, in, seen, e);
-	const struct json *value = json_parse(&b->arena, text, in->pending.len - in->taken, e);
+	const struct json *value = json_parse(&b->arena, text, in->pending.len - start, e);
 
 	return value ? add_value(b, value, arena_strdup(&b->arena, in->name), seen, e)
 		     : error_wrap(e, "%s", in->name);

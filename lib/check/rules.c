@@ -230,6 +230,8 @@ apply_to_downgrades(struct checker *k, struct error *e)
 		result = take_downgrades(
 		    k, d.all.items + first, left < SAMPLE_SIZE ? left : SAMPLE_SIZE, e);
 	}
+	VEC_EACH(unknown, &d.unknown)
+		level_put_unknown(&k->batch, unknown->level, unknown->urn);
 	downgrades_free(&d);
 	catalog_forget(k->catalog);
 	return result;
@@ -296,6 +298,7 @@ write_findings(void *audit, void *checker, struct error *e)
 	spool_reader_free(&reader);
 	a->new_ones[k->rule->severity] += k->new_ones;
 	a->known += k->known;
+	a->batch.problems += k->batch.problems;
 	return found;
 }
 
@@ -322,9 +325,12 @@ finish(struct audit *a)
 		fails |= severity >= a->check->fails_from && a->new_ones[severity];
 	}
 	json_put_int(summary, "known", a->known);
+	json_put_int(summary, "problems", (int64_t)a->batch.problems);
 	output_close_record(a->batch.out);
 	batch_end(&a->batch, NULL);
-	return fails ? E_FINDINGS : 0;
+	if (fails)
+		return E_FINDINGS;
+	return a->batch.problems ? E_PARTIAL : 0;
 }
 
 int

@@ -14,7 +14,9 @@ struct rules_check {
 	enum severity fails_from;
 };
 
-/* Writes a batch. Returns 0, E_FINDINGS if a new one is severe enough, or -1 and leaves it unended.
+/*
+ * Writes a batch. Returns E_FINDINGS if a new one is severe enough, else E_PARTIAL if something
+ * could not be judged, else 0; or -1, and leaves it unended.
  */
 int check_rules(struct rules_check *r, struct crew *crew, struct output *out, struct error *e);
 

@@ -1,5 +1,8 @@
 #include "lineage/downgrades.h"
 
+#include <math.h>
+
+#include "base/text.h"
 #include "graph/drawing.h"
 #include "io/json_write.h"
 #include "lineage/propagate_read.h"
@@ -17,6 +20,7 @@ struct survey {
 	VEC(struct grade) of_roots;
 	struct grade *of_columns; /* their own */
 	bool has_any;
+	struct keyset unknown; /* levels */
 	struct arena scratch;
 };
 
@@ -110,6 +114,15 @@ sow_levels(struct survey *s)
 }
 
 static void
+note_if_unknown(struct downgrades *d, struct survey *s, struct grade level, const char *urn)
+{
+	if (isinf(level.rank) && keyset_insert(&s->unknown, level.value, strlen(level.value)))
+		VEC_PUSH(&d->unknown,
+		    ((struct unknown_level){
+			arena_strdup(&d->arena, level.value), arena_strdup(&d->arena, urn)}));
+}
+
+static void
 gather(struct survey *s, struct downgrades *d)
 {
 	const struct heritage *h = &s->heritage;
@@ -123,7 +136,11 @@ gather(struct survey *s, struct downgrades *d)
 		struct grade level = level_of(s, column);
 		struct name name = heritage_name(h, column);
 
-		if (!level.value || level.rank >= seed->rank)
+		if (!level.value || text_equal(level.value, seed->value))
+			continue;
+		note_if_unknown(d, s, (struct grade){seed->value, seed->rank}, seed->origin);
+		note_if_unknown(d, s, level, name_urn(&s->scratch, name));
+		if (level.rank >= seed->rank)
 			continue;
 		name.part = arena_strdup(&d->arena, name.part);
 		VEC_PUSH(&d->all,
@@ -159,6 +176,7 @@ downgrades_find(
 	}
 	heritage_free(&s.heritage);
 	keyset_free(&s.roots);
+	keyset_free(&s.unknown);
 	VEC_FREE(&s.of_roots);
 	free(s.of_columns);
 	arena_free(&s.scratch);
@@ -169,5 +187,6 @@ void
 downgrades_free(struct downgrades *d)
 {
 	VEC_FREE(&d->all);
+	VEC_FREE(&d->unknown);
 	arena_free(&d->arena);
 }

@@ -15,6 +15,11 @@ struct downgrade {
 /* All zeroes is empty. The entities last until catalog_forget. */
 struct downgrades {
 	VEC(struct downgrade) all; /* by name */
+	VEC(struct unknown_level {
+		const char *level;
+		const char *urn;
+	})
+	unknown; /* each level once: those that were compared, and have no place in the order */
 	struct arena arena;
 };
 

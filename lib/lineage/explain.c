@@ -106,8 +106,7 @@ holds_requests(const struct input *in)
 {
 	const char *text = buf_text(&in->pending);
 
-	if (text_starts(text, "\uFEFF"))
-		text += strlen("\uFEFF");
+	text += text_mark_len(text);
 	text += strspn(text, " \t\r\n");
 	return text[0] == '{' && text[1 + strspn(text + 1, " \t\r\n")] == '"';
 }

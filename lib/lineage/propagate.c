@@ -120,17 +120,9 @@ put_unknown_levels(struct propagation *p)
 {
 	struct keyset told = {0};
 
-	VEC_EACH(seed, &p->heritage.flow.seeds) {
-		if (!isinf(seed->rank) || !keyset_insert(&told, seed->value, strlen(seed->value)))
-			continue;
-		buf_clear(&p->scratch);
-		buf_printf(&p->scratch,
-		    "level %s, as on %s, has no place in the order and counts as the highest; "
-		    "give the order with --levels",
-		    seed->value, seed->origin);
-		/* With a name, the problem would keep that column's old values from going. */
-		batch_problem(&p->batch, (struct name){0}, "unknown_level", p->scratch.data);
-	}
+	VEC_EACH(seed, &p->heritage.flow.seeds)
+		if (isinf(seed->rank) && keyset_insert(&told, seed->value, strlen(seed->value)))
+			level_put_unknown(&p->batch, seed->value, seed->origin);
 	keyset_free(&told);
 }
 

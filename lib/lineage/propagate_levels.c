@@ -117,6 +117,20 @@ level_tag_is_sensitive(const char *tag)
 }
 
 void
+level_put_unknown(struct batch_writer *b, const char *level, const char *urn)
+{
+	struct buf message = {0};
+
+	buf_printf(&message,
+	    "level %s, as on %s, has no place in the order and counts as the highest; "
+	    "give the order with --levels",
+	    level, urn);
+	/* With a name, the problem would keep that column's old values from going. */
+	batch_problem(b, (struct name){0}, "unknown_level", message.data);
+	buf_free(&message);
+}
+
+void
 level_order_free(struct level_order *order)
 {
 	keyset_free(&order->names);

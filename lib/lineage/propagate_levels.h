@@ -4,6 +4,7 @@
 
 #include "base/keyset.h"
 #include "io/json.h"
+#include "model/batch.h"
 
 /* All zeroes is the built-in order: numbers, L1 and the like, and the usual words. */
 struct level_order {
@@ -19,6 +20,8 @@ double level_rank(const struct level_order *order, const struct json *level);
 double level_above_lowest(const struct level_order *order);
 /* Whether a tag marks personal or secret data. */
 bool level_tag_is_sensitive(const char *tag);
+/* Writes the problem that a level, which is JSON, has no place in the order. */
+void level_put_unknown(struct batch_writer *b, const char *level, const char *urn);
 void level_order_free(struct level_order *order);
 
 #endif

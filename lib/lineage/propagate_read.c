@@ -59,12 +59,10 @@ static bool
 has_member(const char *value, const char *key, const char *text)
 {
 	struct arena arena = {0};
-	struct error ignored; /* values were checked when they were loaded */
 
 	if (!strstr(value, text ? text : key))
 		return false;
-	const struct json *member =
-	    json_get(json_parse(&arena, value, strlen(value), &ignored), key);
+	const struct json *member = json_get(json_of(&arena, value), key);
 	bool has = text ? json_text(member) && text_equal(member->text, text) : member != NULL;
 
 	arena_free(&arena);
@@ -183,11 +181,9 @@ find_value(struct sowing *s, const char *label, const char *key)
 	const char *part = s->of_table ? "" : heritage_name(h, s->column).part;
 	struct opinion_range range =
 	    aspects_find(s->aspects, heritage_table(h, s->column), part, label);
-	struct error ignored;
 
 	for (const struct opinion *o = range.first; o != range.end; o++) {
-		const struct json *value =
-		    json_get(json_parse(&s->scratch, o->value, strlen(o->value), &ignored), key);
+		const struct json *value = json_get(json_of(&s->scratch, o->value), key);
 
 		s->is_by_person = o->rank <= RANK_CURATED;
 		if (value && value->type != JSON_NULL)
@@ -311,11 +307,9 @@ sow_schema(struct sowing *s, const struct opinion *schema)
 {
 	struct heritage *h = s->heritage;
 	field_list fields = {0};
-	struct error ignored;
 
 	arena_reset(&s->scratch);
-	schema_fields(&s->scratch,
-	    json_parse(&s->scratch, schema->value, strlen(schema->value), &ignored),
+	schema_fields(&s->scratch, json_of(&s->scratch, schema->value),
 	    sources_fold(&h->catalog->sources, schema->entity->name), &fields);
 	VEC_EACH(field, &fields) {
 		uint32_t column = find_column(h, schema->entity, field->part, strlen(field->part));
