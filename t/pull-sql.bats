@@ -156,7 +156,9 @@ columns_of() {
 
 @test "secrets in scripts reach no record, and the SQL still parses" {
 	put_tables
-	put j.sql "SET fs.s3a.secret.key=hunter2;
+	put j.sql "SET fs.s3a.secret.key=hunter2; -- mysql -uroot -phunter2
+		/* beeline -n me -p 'a hunter2' */ -- Password: hunter2
+		-- 密码：hunter2
 		CREATE TABLE d.m (x INT, password STRING COMMENT 'kept') LOCATION 's3a://me:hunter2@bucket/m'
 		TBLPROPERTIES ('hive.sql.dbcp.password' = 'hunter2');
 		INSERT INTO d.b (x) SELECT m.x FROM d.m m JOIN d.m n ON m.password = n.password

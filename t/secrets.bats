@@ -53,6 +53,7 @@ nothing_leaked() {
 	try meta-pull hms x -phunter2
 	try meta-pull hms x --source s --password-env hunter2
 	try "$ROOT/scripts/meta-sync" -phunter2
+	try "$ROOT/scripts/meta-sync" -store=mysql://etl:hunter2@127.0.0.1:0/d
 	nothing_leaked
 }
 

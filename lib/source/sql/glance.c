@@ -219,6 +219,37 @@ mask_within(struct masking *m, const char *start, const char *end)
 	m->copied = end;
 }
 
+/* Where a password may start in a note such as `mysql -uetl -pX` or `password: X`, or NULL. */
+static const char *
+find_noted_password(const char *start, const char *end)
+{
+	static const char *const clients[] = {"mysql", "mariadb", "beeline", "sshpass"};
+	static const char *const labels[] = {"password:", "passwd:", "pwd:", "密码:", "密码："};
+	bool has_client = false;
+
+	for (const char *at = start; at < end; at++) {
+		for (size_t i = 0; i < COUNT_OF(clients); i++)
+			has_client |= strncasecmp(at, clients[i], strlen(clients[i])) == 0;
+		if (has_client && text_starts(at, " -p"))
+			return at + strlen(" -p");
+		for (size_t i = 0; i < COUNT_OF(labels); i++)
+			if (strncasecmp(at, labels[i], strlen(labels[i])) == 0)
+				return at + strlen(labels[i]);
+	}
+	return NULL;
+}
+
+/* Nothing tells where such a password ends, so the rest of the line goes. */
+static void
+mask_note(struct masking *m, const char *start, const char *end)
+{
+	const char *password = find_noted_password(start, end);
+
+	mask_within(m, start, password && password < end ? password : end);
+	if (password && password < end)
+		hide(m, password, end);
+}
+
 /* In what lies between two bits. No mask may take the end of a line or of a comment. */
 static void
 mask_comments(struct masking *m, const char *at, const char *end)
@@ -229,7 +260,7 @@ mask_comments(struct masking *m, const char *at, const char *end)
 		while (stop < end && *stop != '\n' && !text_starts(stop, "*/"))
 			stop++;
 		if (stop > at + 1)
-			mask_within(m, at, stop);
+			mask_note(m, at, stop);
 		at = stop + 1;
 	}
 }
