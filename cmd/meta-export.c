@@ -5,6 +5,7 @@
 #include "query/export.h"
 #include "query/export_datahub.h"
 #include "query/export_openlineage.h"
+#include "store/erase.h"
 #include "sync/history_export.h"
 
 static const char usage[] =
@@ -23,6 +24,18 @@ struct job {
 };
 
 static int
+export_foreign(struct job *job, strings *urns, struct error *e)
+{
+	struct catalog *c = &job->catalog;
+
+	if (text_equal(job->form, "ddl"))
+		return export_ddl(c, urns, &job->ddl, &job->out, e);
+	if (text_equal(job->form, "openlineage"))
+		return export_openlineage(c, &job->out, e);
+	return export_datahub(c, &job->settings.registry, &job->out, e);
+}
+
+static int
 run(struct job *job, char *const *names, struct error *e)
 {
 	struct catalog *c = &job->catalog;
@@ -34,13 +47,11 @@ run(struct job *job, char *const *names, struct error *e)
 	progress_stage("exporting", PROGRESS_LINES_WRITTEN);
 	if (job->with_history)
 		return history_export(&c->store, &job->out, e);
-	if (text_equal(job->form, "ddl"))
-		return export_ddl(c, names[0] ? &job->urns : NULL, &job->ddl, &job->out, e);
-	if (text_equal(job->form, "openlineage"))
-		return export_openlineage(c, &job->out, e);
-	if (text_equal(job->form, "datahub"))
-		return export_datahub(c, &job->settings.registry, &job->out, e);
-	return export_records(c, job->with_dormant, &job->out, e);
+	if (text_equal(job->form, "records"))
+		return export_records(c, job->with_dormant, &job->out, e);
+	int result = export_foreign(job, names[0] ? &job->urns : NULL, e);
+
+	return result < 0 || erase_check_spared(&c->store, e) < 0 ? -1 : result;
 }
 
 static void

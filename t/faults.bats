@@ -178,6 +178,8 @@ teardown() {
 	run -75 with_fault "meta-load day2 && meta-admin prune --history 0" 'send SELECT row_id, writer, type*' 1 meta-export
 	has "$output" "load 1 was pruned while it was being read"
 	lacks "$output" '"end"'
+	run -75 with_fault "meta-set hive.dw.t1 owner=wu && meta-admin prune --history 0" 'send SELECT row_id, writer, name*' 1 meta-export datahub
+	has "$output" "was pruned while it was being read"
 }
 
 @test "eight loaders take turns on SQLite, and eight readers see whole loads" {

@@ -106,7 +106,7 @@ parse_arguments(struct request *r, char **argv, const struct opt *own, const cha
 	    OPT_LIST("department", "NAME", &b->departments, "only what this department has"),
 	    OPT_LIST("where", "CONDITION", &b->where, "only what meets it"),
 	    OPT_LIST("code", "CODE", &b->codes, "only rows of these codes"),
-	    OPT_TEXT("by", "KEY", &by, "totals by owner or department, in place of the rows"),
+	    OPT_TEXT("by", "KEY", &by, "totals in place of the rows: owner or department"),
 	    OPT_COUNT("limit", "N", &b->limit, "only the worst N"),
 	    OPT_TEXT("now", "TIME", &now, "as of then, or \"now\" (the newest time in the data)"),
 	    OPT_TEXT("format", "FORMAT", &format, "ndjson, table, csv or html"),

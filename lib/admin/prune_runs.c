@@ -2,6 +2,7 @@
 #include "admin/prune.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "store/tiers.h"
 
 enum {
 	PAGE_RUNS = 32768,
@@ -83,7 +84,7 @@ list_page(struct survey *s, struct error *e)
 		result = entities_list(&s->entities,
 		    "run:", s->last_name.len ? s->last_name.data : NULL, LISTED_RUNS, &listed, e);
 		for (size_t i = 0; result == 0 && i < listed.count; i++) {
-			if (s->runs.count < PAGE_RUNS ||
+			if (listed.items[i]->number < PAGE_RUNS ||
 			    text_starts(listed.items[i]->name, buf_text(&s->shared)))
 				add_run(s, listed.items[i]);
 			else
@@ -188,7 +189,7 @@ keep_if_noted(void *context, const struct stored_fact *stored, struct error *e)
 	struct aged_run *run = find_run(s, stored->ends.subject);
 
 	(void)e;
-	if (run && !text_equal(stored->fact.label, "run") &&
+	if (run && !text_equal(stored->fact.label, RUN_ASPECT) &&
 	    fact_is_curation(&s->amendment->catalog->sources, &stored->fact))
 		run->stays = true;
 	return 0;
@@ -219,7 +220,7 @@ judge_page(struct survey *s, id_list *ids, struct error *e)
 	struct fact_scan times = notes;
 	struct fact_scan outputs = notes;
 
-	times.label = "run";
+	times.label = RUN_ASPECT;
 	times.with_values = true;
 	outputs.table = FACT_RELATIONS;
 	outputs.label = "produces";

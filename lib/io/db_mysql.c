@@ -250,7 +250,7 @@ next(struct db_rows *base, struct error *e)
 {
 	struct mysql_rows *rows = (struct mysql_rows *)base;
 
-	if (rows->result)
+	if (rows->result && !rows->stream.failure)
 		return fetch(&rows->stream, base->cells, e);
 	return db_stream_next(&rows->stream, e);
 }
@@ -297,7 +297,7 @@ fail_to_connect(struct mysql_db *db, enum tls_mode mode, struct error *e)
 /*
  * Given no authority, MariaDB's library loads all of the machine's, though it then checks none.
  * That would make a short command four times as long, so OpenSSL is shown an empty file meanwhile.
- * Connect before starting a thread.
+ * No other thread may read the environment then.
  */
 static bool
 log_in(MYSQL *handle, const struct db_mysql_settings *s)

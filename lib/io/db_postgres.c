@@ -281,7 +281,7 @@ next(struct db_rows *base, struct error *e)
 {
 	struct postgres_rows *rows = (struct postgres_rows *)base;
 
-	if (((struct postgres_db *)base->db)->streaming == rows)
+	if (((struct postgres_db *)base->db)->streaming == rows && !rows->stream.failure)
 		return fetch(&rows->stream, base->cells, e);
 	return db_stream_next(&rows->stream, e);
 }

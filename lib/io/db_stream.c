@@ -20,9 +20,13 @@ db_stream_spool(struct db_stream *s, db_stream_fetch *fetch, struct error *e)
 	for (size_t i = 0; i < width; i++)
 		if (current[i].text)
 			current[i].text = arena_copy(&s->arena, current[i].text, current[i].len);
-	while ((found = fetch(s, cells, e)) > 0)
-		if (spool_write(&s->rest, cells, width, e) < 0)
-			return -1;
+	do
+		found = fetch(s, cells, e);
+	while (found > 0 && (found = spool_write(&s->rest, cells, width, e)) == 0);
+	if (found < 0) {
+		s->failure = arena_alloc(&s->arena, sizeof *s->failure);
+		*s->failure = *e;
+	}
 	s->reader = spool_reader(&s->rest, 0, spool_position(&s->rest));
 	return found;
 }
@@ -30,7 +34,10 @@ db_stream_spool(struct db_stream *s, db_stream_fetch *fetch, struct error *e)
 int
 db_stream_next(struct db_stream *s, struct error *e)
 {
-	return spool_read(&s->reader, s->base.cells, s->base.width, e);
+	if (!s->failure)
+		return spool_read(&s->reader, s->base.cells, s->base.width, e);
+	*e = *s->failure;
+	return -1;
 }
 
 void

@@ -12,6 +12,7 @@ struct db_stream {
 	struct arena arena;
 	struct spool rest;
 	struct spool_reader reader;
+	struct error *failure; /* that cost it rows while they were spooled, or NULL */
 };
 
 /* Takes a row from the server. Returns 1, 0 at the end, or -1. */

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "io/stream.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 enum {
 	READ_SIZE = 64 << 10,
 };
@@ -77,7 +75,7 @@ take_line(struct input *in)
 		in->len--;
 	line[in->len] = '\0';
 	/* On any line, since files that were joined with cat keep theirs. */
-	size_t mark = text_starts(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	size_t mark = text_mark_len(line);
 
 	in->line = line + mark;
 	in->len -= mark;
@@ -146,7 +144,7 @@ input_read_file(const char *path, size_t limit, struct buf *into, struct error *
 		result =
 		    error_set(e, E_INPUT, "file is larger than the limit of %zu MiB", limit >> 20);
 	const char *text = buf_text(&in.pending);
-	size_t mark = text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	size_t mark = text_mark_len(text);
 
 	if (result == 0)
 		buf_add(into, text + mark, in.pending.len - mark);

@@ -11,7 +11,7 @@
 
 enum {
 	HEAD_SIZE = 1 << 20, /* the header is sought in this much text */
-	BYTE_ORDER_MARK = 0xFEFF,
+	ZERO_WIDTH_NO_BREAK_SPACE = 0xFEFF,
 	ZERO_WIDTH_SPACE = 0x200B,
 };
 
@@ -44,7 +44,7 @@ is_blank(utf8proc_int32_t code)
 {
 	if (code < 0x80)
 		return code == ' ' || (code >= '\t' && code <= '\r');
-	return code == BYTE_ORDER_MARK || code == ZERO_WIDTH_SPACE ||
+	return code == ZERO_WIDTH_NO_BREAK_SPACE || code == ZERO_WIDTH_SPACE ||
 	    utf8proc_category(code) == UTF8PROC_CATEGORY_ZS;
 }
 
@@ -320,7 +320,7 @@ read_preamble(struct sheet_reader *r)
 {
 	const char *text = buf_text(&r->source.text);
 
-	r->at = (struct position){text_starts(text, "\xEF\xBB\xBF") ? 3 : 0, 1};
+	r->at = (struct position){text_mark_len(text), 1};
 	text += r->at.offset;
 	text += *text == '"';
 	if (strncasecmp(text, "sep=", 4) != 0 || text[4] <= 0 || strchr("\"\r\n", text[4]))

@@ -14,8 +14,7 @@ enum {
 	CHECKSUM_SIZE = 4,
 	MOST_GROWTH = 256, /* of a block of any of the three kinds */
 	MOST_FRAMED_BLOCK = 64 << 20,
-	SNAPPY_PACKED_CHUNK = 0,
-	SNAPPY_PLAIN_CHUNK = 1,
+	SNAPPY_PLAIN_CHUNK = 1, /* a packed one is 0 */
 	SNAPPY_FIRST_SKIPPABLE_CHUNK = 0x80,
 };
 

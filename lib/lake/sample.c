@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "io/recode.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 enum {
 	MOST_INT_DIGITS = 9, /* with which every number fits */
 };
@@ -120,7 +118,7 @@ sample_take(struct sample *s, struct buf *head, int64_t file_size, const char *e
 			return fits;
 		bytes = &s->recoded;
 	}
-	size_t mark = text_starts(bytes->data, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	size_t mark = text_mark_len(bytes->data);
 
 	s->text = bytes->data + mark;
 	s->len = bytes->len - mark;

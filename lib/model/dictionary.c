@@ -233,7 +233,8 @@ dictionary_unknown(const char *section, const char *name, enum status status, st
 	error_fill(e, status, "unknown %s \"%s\"", find_section(section)->title, name);
 	if (nearest.best)
 		return error_hint(e, "did you mean \"%s\"?", nearest.best);
-	return error_hint(e, "\"meta-query --dictionary\" lists the known ones");
+	return error_hint(
+	    e, "\"meta-query --dictionary\" lists the known ones, and $META_DICTIONARY adds more");
 }
 
 int

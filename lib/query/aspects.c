@@ -120,10 +120,9 @@ struct json *
 aspects_value(struct aspects *a, const struct opinion *opinion)
 {
 	struct json *tree = opinion->tree;
-	struct error ignored; /* values were checked when they were loaded */
 
 	if (!tree)
-		return json_parse(&a->arena, opinion->value, strlen(opinion->value), &ignored);
+		return json_of(&a->arena, opinion->value);
 	a->opinions.items[opinion - a->opinions.items].tree = NULL;
 	return tree;
 }

@@ -35,10 +35,9 @@ add_listed(struct parts *p, struct catalog *c, struct entity *table)
 	struct opinion_range schemas = aspects_find(&p->aspects, table, "", "schema");
 	struct arena *arena = &p->aspects.arena;
 	field_list fields = {0};
-	struct error ignored;
 
 	for (const struct opinion *o = schemas.first; o != schemas.end; o++)
-		schema_fields(arena, json_parse(arena, o->value, strlen(o->value), &ignored),
+		schema_fields(arena, json_of(arena, o->value),
 		    sources_fold(&c->sources, table->name), &fields);
 	VEC_EACH(field, &fields)
 		if (catalog_allows_part(c, table, field->part))

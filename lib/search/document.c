@@ -235,12 +235,10 @@ static void
 set_heat(struct reader *r, struct standing *standing)
 {
 	struct opinion_range usage = aspects_find(&r->wholes, r->document.entity, "", "usage");
-	struct error ignored; /* values were checked when they were loaded */
 
 	standing->heat_day = USAGE_NO_DAY;
 	for (const struct opinion *o = usage.first; o != usage.end; o++) {
-		const struct json *log =
-		    json_parse(&r->arena, o->value, strlen(o->value), &ignored);
+		const struct json *log = json_of(&r->arena, o->value);
 		int32_t day = usage_day_parse(json_get_text(log, "as_of"));
 
 		standing->heat_day = day > standing->heat_day ? day : standing->heat_day;

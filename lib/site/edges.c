@@ -82,10 +82,9 @@ static struct manner
 manner_of(struct bundler *b, const char *text)
 {
 	uint32_t number = keyset_add_text(&b->values, text);
-	struct error ignored; /* values were checked when they were loaded */
 
 	if (number == b->manners.count) {
-		const struct json *value = json_parse(&b->arena, text, strlen(text), &ignored);
+		const struct json *value = json_of(&b->arena, text);
 		struct manner *manner = VEC_ADD(&b->manners);
 
 		manner->expression = add_words(b, json_get(value, "expression"));

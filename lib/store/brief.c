@@ -61,11 +61,10 @@ brief_make(struct arena *arena, const struct fact *fact)
 	const char *const *field = fields_of(fact->label);
 	struct buf json = {0};
 	struct buf scratch = {0};
-	struct error ignored; /* the value has been checked */
 
 	if (!field || text_starts(fact->subject.part, NAME_PARTITION))
 		return "";
-	const struct json *value = json_parse(arena, fact->value, strlen(fact->value), &ignored);
+	const struct json *value = json_of(arena, fact->value);
 
 	json_open_object(&json, NULL);
 	for (; *field; field++)

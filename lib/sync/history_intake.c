@@ -57,8 +57,8 @@ static void
 warn_of_type(struct history_intake *h, const char *type, size_t len)
 {
 	if (keyset_insert(&h->unknown_types, type, len))
-		notice("warning: the dictionary lacks the type \"%.*s\", which is restored all the "
-		       "same; $META_DICTIONARY names its file",
+		notice(
+		    "warning: the dictionary lacks the type \"%.*s\"; $META_DICTIONARY names its file",
 		    (int)len, type);
 }
 

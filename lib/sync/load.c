@@ -23,6 +23,8 @@ struct attempt {
 	struct stamps stamps;
 	struct slices slices;
 	struct plan plan; /* of the rest, but with the counts of the slices too */
+	size_t dormant;   /* entities that it writes about, and that their source does not list */
+	const char *first_dormant;
 };
 
 struct stamp_text
@@ -182,6 +184,20 @@ apply_slice(struct plan *part, struct revision *r, struct error *e)
 	return result < 0 ? -1 : revision_flush(r, e);
 }
 
+static void
+count_dormant(struct attempt *a, struct plan *p)
+{
+	VEC_EACH(naming, &p->namings) {
+		const struct entity *entity = naming->entity;
+
+		if (!entity || !naming->is_written || plan_is_described(p, entity) ||
+		    !plan_is_covered(p, entity))
+			continue;
+		if (a->dormant++ == 0)
+			a->first_dormant = arena_strdup(&a->plan.arena, entity->name);
+	}
+}
+
 /* Each reads what those before it wrote. With no revision they are only checked and counted. */
 static int
 take_slices(struct attempt *a, struct revision *r, struct error *e)
@@ -194,6 +210,7 @@ take_slices(struct attempt *a, struct revision *r, struct error *e)
 			result = error_wrap(e, "%s", a->unit->place);
 		else
 			result = r ? apply_slice(&part, r, e) : 0;
+		count_dormant(a, &part);
 	}
 	plan_free(&part);
 	return result;
@@ -277,23 +294,13 @@ attempt(struct attempt *a, struct error *e)
 }
 
 static void
-report_dormant(struct plan *p)
+report_dormant(struct attempt *a)
 {
-	const struct entity *first = NULL;
-	size_t count = 0;
-
-	VEC_EACH(naming, &p->namings) {
-		const struct entity *entity = naming->entity;
-
-		if (!entity || !naming->is_written || plan_is_described(p, entity) ||
-		    !plan_is_covered(p, entity))
-			continue;
-		first = first ? first : entity;
-		count++;
-	}
-	if (first)
-		notice("facts about %s%s lie dormant until its source lists it", first->name,
-		    count > 1 ? arena_printf(&p->arena, " (and %zu more)", count - 1) : "");
+	count_dormant(a, &a->plan);
+	if (a->dormant)
+		notice("facts about %s%s lie dormant until its source lists it", a->first_dormant,
+		    a->dormant > 1 ? arena_printf(&a->plan.arena, " (and %zu more)", a->dormant - 1)
+				   : "");
 }
 
 static void
@@ -302,7 +309,7 @@ report(struct attempt *a)
 	const struct unit *unit = a->unit;
 
 	if (a->plan.unit)
-		report_dormant(&a->plan);
+		report_dormant(a);
 	else
 		notice("%s: the batch \"%s\" was load %jd, and is not loaded again", unit->place,
 		    unit->id, a->earlier.revision);

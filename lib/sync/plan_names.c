@@ -1,5 +1,6 @@
 /* Which entity each name in a unit stands for. */
 #include "base/text.h"
+#include "store/tiers.h"
 #include "sync/plan_steps.h"
 
 static struct naming *
@@ -26,7 +27,7 @@ note_fact(struct plan *p, const struct fact *fact)
 		if (fact->digest.identity && is_written)
 			subject->identity = fact->digest.identity;
 	}
-	if (is_written && !fact_is_relation(fact) && text_equal(fact->label, "run"))
+	if (is_written && !fact_is_relation(fact) && text_equal(fact->label, RUN_ASPECT))
 		subject->run_hash = fact->digest.hash;
 	if (fact->dst.root)
 		note_name(p, fact->dst.root, is_written);

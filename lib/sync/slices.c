@@ -1,6 +1,7 @@
 #include "sync/slices.h"
 
 #include "base/text.h"
+#include "store/tiers.h"
 
 enum {
 	/* A plan takes some 300 bytes for each. */
@@ -20,7 +21,7 @@ static bool
 says_more_of_runs(const struct unit *unit)
 {
 	VEC_EACH(item, &unit->scopes)
-		if (scope_covers(&(*item)->scope, "run") || is_run((*item)->scope.under.root))
+		if (scope_covers(&(*item)->scope, RUN_ASPECT) || is_run((*item)->scope.under.root))
 			return true;
 	VEC_EACH(rename, &unit->renames)
 		if (is_run(rename->from) || is_run(rename->to))

@@ -53,6 +53,14 @@ backfill_is_one_load() {
 	backfill_is_one_load
 }
 
+@test "a backfill says which of its runs lie dormant" {
+	backfill success | meta-load >/dev/null
+	printf '%s\n' '{"kind":"begin","source":"cron"}' '{"kind":"scope","under":"source:cron","covers":["run"]}' \
+		'{"kind":"end","count":1}' | meta-load --force >/dev/null
+	run -0 meta-load < <(backfill success | sed '1s/cron/other/; /"kind":"scope"/s/source:cron/source:other/')
+	has "$output" "(and $((JOBS * DAYS - 1)) more) lie dormant"
+}
+
 @test "a backfill is one load, on MariaDB" {
 	use_store mariadb
 	backfill_is_one_load

@@ -52,7 +52,7 @@ wants(const char *path)
 static const struct json *
 parse(struct arena *arena, const struct buf *text, enum artifact_kind kind, struct error *e)
 {
-	size_t skip = text_starts(buf_text(text), "\uFEFF") ? strlen("\uFEFF") : 0;
+	size_t skip = text_mark_len(buf_text(text));
 
 	if (text->len > (size_t)MOST_MIB << 20) {
 		error_fill(e, E_INPUT, "it is larger than the limit of %d MiB", MOST_MIB);

@@ -6,7 +6,6 @@
 #include "io/packed.h"
 #include "source/events/feed.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define GZIP_IN_BASE64 "H4sI"
 
 enum {

@@ -1,8 +1,7 @@
 #include "source/openlineage/framing.h"
 
+#include "base/text.h"
 #include "io/stream.h"
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
 	READ_SIZE = 64 << 10,

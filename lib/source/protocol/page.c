@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "model/record.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 enum {
 	LONGEST_CURSOR = 2048,
 	LONGEST_FRAME = 64 << 10,
@@ -95,8 +93,7 @@ int
 page_open(struct page *p, struct arena *arena, const struct buf *text, struct error *e)
 {
 	*p = (struct page){.rest = buf_text(text), .stop = buf_text(text) + text->len};
-	if (text_starts(p->rest, BYTE_ORDER_MARK))
-		p->rest += strlen(BYTE_ORDER_MARK);
+	p->rest += text_mark_len(p->rest);
 	if (skip_begin(p, arena, e) < 0)
 		return -1;
 	struct page last = *p;

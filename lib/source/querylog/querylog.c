@@ -105,7 +105,7 @@ pull_log(void *state, struct batch_writer *out, struct error *e)
 
 static const struct connector_option options[] = {
     {"append", OPT_KIND_FLAG, NULL, "querylog: keep the other hours of the file's days"},
-    {"date_order", OPT_KIND_TEXT, "ORDER", "querylog: dmy or mdy, for dates such as 01/02/2024"},
+    {"date_order", OPT_KIND_TEXT, "ORDER", "querylog, for dates such as 01/02/2024: dmy or mdy"},
     {"default_source", OPT_KIND_TEXT, "NAME", "querylog: the source of the tables that it names"},
     {"default_db", OPT_KIND_TEXT, "NAME", "querylog: the database of tables named without one"},
     {"dialect", OPT_KIND_TEXT, "DIALECT", "querylog: hive (the default), spark, trino and so on"},

@@ -125,7 +125,7 @@ log_rows_open(struct log_rows *r, const char *path, const char *encoding, struct
 		return -1;
 	const char *start = buf_text(&r->input.pending) + r->input.taken;
 
-	start += text_starts(start, "\uFEFF") ? strlen("\uFEFF") : 0;
+	start += text_mark_len(start);
 	start += strspn(start, " \t\r\n");
 	/* A file with nothing in it is a log with no rows, in either format. */
 	r->is_json = *start == '{' || start == buf_text(&r->input.pending) + r->input.pending.len;

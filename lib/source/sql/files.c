@@ -10,8 +10,6 @@
 #include "io/recode.h"
 #include "sql/sql.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 enum script_kind
 script_kind_of(const char *path)
 {
@@ -75,7 +73,7 @@ static void
 tidy_lines(struct buf *text)
 {
 	size_t kept = 0;
-	size_t at = text_starts(buf_text(text), BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	size_t at = text_mark_len(buf_text(text));
 
 	for (; at < text->len; at++)
 		if (text->data[at] != '\r')
