@@ -78,6 +78,8 @@ teardown() {
 		same "$name:$(screen_of "$name")" "$name:"
 	done
 	same "$(<errors)" ""
+	# The one in the background would outlive its terminal.
+	: >slow
 }
 
 @test "meta-sync names its step, in the foreground only" {

@@ -400,7 +400,9 @@ take_dataset(struct arena *arena, const struct registry *r, struct openlineage_p
 	const char *source = source_of(arena, r, &place);
 	struct address address;
 
-	if (place.url && address_parse(arena, place.url, &address)) {
+	if (place.url && !address_parse(arena, place.url, &address))
+		return error_set(e, E_INPUT, "\"%s\" is not the address of a file", place.url);
+	if (place.url) {
 		place.address = address.hosts->name[0] ? address_spell(arena, &address)
 						       : address_derive_name(arena, &address);
 		place.name = arena_printf(arena, "/%s", address.path);
