@@ -202,10 +202,9 @@ static void
 add_curated_columns(struct reader *r)
 {
 	const struct entity *table = r->document.entity;
-	const struct opinion *end = r->fields.opinions.items;
 	const struct opinion *o = aspects_find(&r->fields, table, "", NULL).first;
 
-	for (end += o ? r->fields.opinions.count : 0; o && o < end && o->entity == table;) {
+	while (o && o < r->fields.opinions.items + r->fields.opinions.count && o->entity == table) {
 		const char *column = o->part + strlen(NAME_FIELD);
 
 		if (r->columns.count == 0)
