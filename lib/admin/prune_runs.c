@@ -300,20 +300,10 @@ remove_page(struct survey *s, size_t first, struct error *e)
 	return result;
 }
 
-static int
-compare_old(const void *left, const void *right)
-{
-	const struct old_run *a = left;
-	const struct old_run *b = right;
-
-	return (a->id > b->id) - (a->id < b->id);
-}
-
-/* In the order of their ids, which is that of their rows. */
+/* In the order of their names, so that a page changes only one part of that index. */
 static int
 remove_old(struct survey *s, struct error *e)
 {
-	VEC_SORT(&s->old, compare_old);
 	for (size_t first = 0; first < s->old.count; first += PAGE_RUNS)
 		if ((first && amendment_forget(s->amendment, e) < 0) ||
 		    remove_page(s, first, e) < 0)
