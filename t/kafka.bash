@@ -13,7 +13,6 @@ start_kafka() {
 
 stop_kafka() {
 	"$ROOT/scripts/services" stop "$BATS_TEST_TMPDIR/kafka"
-	[[ -z ${REGISTRY_PID:-} ]] || kill "$REGISTRY_PID"
 }
 
 # send TOPIC PARTITION [OPTION...] <MESSAGES
@@ -21,7 +20,7 @@ send() {
 	kcat -q -b "$BROKER" -P -t "$1" -p "$2" "${@:3}"
 }
 
-# Sets REGISTRY to the flags for it.
+# Sets REGISTRY to the flags for it. Call stop_registry in the teardown.
 # shellcheck disable=SC2034 # the tests use that
 start_registry() {
 	local port
@@ -32,6 +31,10 @@ start_registry() {
 	read -r port <announced
 	REGISTRY=(--schema-registry "http://127.0.0.1:$port")
 	export META_SCHEMA_REGISTRY_USER=catalog META_SCHEMA_REGISTRY_PASSWORD=s3cret
+}
+
+stop_registry() {
+	[[ -z ${REGISTRY_PID:-} ]] || kill "$REGISTRY_PID"
 }
 
 # subject NAME TYPE [REFERENCE=SUBJECT]... <SCHEMA

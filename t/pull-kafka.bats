@@ -6,6 +6,7 @@ load kafka
 
 teardown() {
 	stop_kafka
+	stop_registry
 }
 
 pull() {

@@ -15,6 +15,7 @@ setup() {
 
 teardown() {
 	stop_kafka
+	stop_registry
 }
 
 # lake_with FILE STATUS TEXT: pulls a lake of that one file, whose bytes come on standard input.
