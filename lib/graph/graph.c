@@ -4,8 +4,6 @@
  */
 #include "graph/graph.h"
 
-#include <stdatomic.h>
-
 #include "graph/index.h"
 #include "graph/overlay.h"
 #include "query/twins.h"
@@ -97,7 +95,6 @@ open_index(struct graph *g, struct changes *changes, struct error *e)
 		return rebuild(g, fault, e);
 	g->index.on_damage = mend;
 	g->index.context = g;
-	static atomic_flag has_told = ATOMIC_FLAG_INIT; /* a command may open the graph twice */
 	int64_t behind = store->revision - g->index.head.milestone.revision;
 	int found = behind ? changes_find(changes, store, &g->index, e) : 1;
 
@@ -105,7 +102,7 @@ open_index(struct graph *g, struct changes *changes, struct error *e)
 		changes_free(changes);
 		return rebuild(g, "is far behind", e);
 	}
-	if (found > 0 && changes_exist(changes) && !atomic_flag_test_and_set(&has_told))
+	if (found > 0 && changes_exist(changes) && !g->catalog->knows_of_lag)
 		notice("the graph index is %jd load%s behind: read the changes from the store"
 		       " (meta-reindex graph brings it up to date)",
 		    behind, behind == 1 ? "" : "s");

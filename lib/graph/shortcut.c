@@ -10,8 +10,11 @@ static struct graph *
 open_in_turn(struct catalog *c, struct error *e)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static bool has_opened;
 
 	pthread_mutex_lock(&lock);
+	c->knows_of_lag = has_opened;
+	has_opened = true;
 	struct graph *graph = graph_open(c, NULL, 0, e);
 
 	pthread_mutex_unlock(&lock);

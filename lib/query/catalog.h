@@ -14,6 +14,7 @@ struct catalog {
 	int (*list_neighbours)(
 	    void *context, int64_t entity, bool is_upstream, id_list *ids, struct error *e);
 	void *neighbours_context;
+	bool knows_of_lag; /* the user has been told if the graph index is behind */
 
 	VEC(uint8_t) known;       /* what has been read about each entity, by its number */
 	struct keyset fields;     /* those of covered tables, by their own sources' schemas */
