@@ -1,19 +1,24 @@
-/* There are millions of runs, so they are judged a page of whole jobs at a time. */
+/*
+ * There are millions of runs, so they are judged a page of whole jobs at a time. Names give the
+ * pages, but rows lie in the order in which they were loaded: a day after a day. So a page is
+ * large, and is read and changed in the order of its ids, which meets each part of the file once.
+ */
 #include "admin/prune.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "store/tiers.h"
 
 enum {
-	PAGE_RUNS = 32768,
-	LISTED_RUNS = 4096,
+	PAGE_RUNS = 1 << 19,
+	SLICE_RUNS = 4096, /* whose entities are held at once */
 };
 
 struct aged_run {
-	struct entity *entity;
-	const char *job;
+	int64_t id;
 	int64_t time;  /* the last that its aspects give, or 0 */
 	uint64_t hash; /* of its `run` aspect */
+	uint32_t job;
+	uint32_t place; /* in the order of names */
 	bool has_succeeded;
 	bool stays;
 };
@@ -37,35 +42,45 @@ struct survey {
 	struct arena scratch;
 
 	/* The rest is of one page. */
-	struct entities entities;
 	VEC(struct aged_run) runs;
-	struct keyset ids; /* number the runs */
+	struct keyset jobs;
 	struct buf shared; /* how the names start of the runs that may still join a job in it */
-	struct arena arena;
+	struct entities entities;
 };
+
+static int
+by_id(const void *left, const void *right)
+{
+	const struct aged_run *a = left;
+	const struct aged_run *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
 
 static struct aged_run *
 find_run(const struct survey *s, const struct entity *entity)
 {
-	uint32_t number =
-	    entity ? keyset_find(&s->ids, &entity->id, sizeof entity->id) : KEYSET_NONE;
+	const struct aged_run key = {.id = entity->id};
 
-	return number < s->runs.count ? &s->runs.items[number] : NULL;
+	return bsearch(&key, s->runs.items, s->runs.count, sizeof key, by_id);
 }
 
 static void
-add_run(struct survey *s, struct entity *entity)
+add_run(struct survey *s, const struct entity *entity)
 {
 	struct name job;
 
 	buf_clear(&s->last_name);
 	buf_add_text(&s->last_name, entity->name);
-	if (!entity_is_live(entity) || !name_parent(&s->arena, name_of_root(entity->name), &job))
+	arena_reset(&s->scratch);
+	if (!entity_is_live(entity) || !name_parent(&s->scratch, name_of_root(entity->name), &job))
 		return;
 	size_t len = strlen(job.root) + 1;
+	const struct aged_run run = {.id = entity->id,
+	    .job = keyset_add_text(&s->jobs, job.root),
+	    .place = (uint32_t)s->runs.count};
 
-	keyset_add(&s->ids, &entity->id, sizeof entity->id);
-	VEC_PUSH(&s->runs, ((struct aged_run){.entity = entity, .job = job.root}));
+	VEC_PUSH(&s->runs, run);
 	if (s->shared.len && s->shared.len <= len && text_starts(entity->name, s->shared.data))
 		return;
 	buf_clear(&s->shared);
@@ -82,33 +97,31 @@ list_page(struct survey *s, struct error *e)
 	do {
 		listed.count = 0;
 		result = entities_list(&s->entities,
-		    "run:", s->last_name.len ? s->last_name.data : NULL, LISTED_RUNS, &listed, e);
+		    "run:", s->last_name.len ? s->last_name.data : NULL, SLICE_RUNS, &listed, e);
 		for (size_t i = 0; result == 0 && i < listed.count; i++) {
-			if (listed.items[i]->number < PAGE_RUNS ||
+			if (s->runs.count < PAGE_RUNS ||
 			    text_starts(listed.items[i]->name, buf_text(&s->shared)))
 				add_run(s, listed.items[i]);
 			else
 				result = 1;
 		}
-	} while (result == 0 && listed.count == LISTED_RUNS);
+		entities_forget(&s->entities);
+	} while (result == 0 && listed.count == SLICE_RUNS);
 	VEC_FREE(&listed);
 	return result;
 }
 
 static int
-note_times(void *context, const struct stored_fact *stored, struct error *e)
+note_times(struct survey *s, struct aged_run *run, const struct fact *fact, struct error *e)
 {
 	static const char *const keys[] = {"scheduled", "started", "ended"};
-	struct survey *s = context;
-	struct aged_run *run = find_run(s, stored->ends.subject);
-	const struct fact *fact = &stored->fact;
 
 	arena_reset(&s->scratch);
 	const struct json *value = json_parse(&s->scratch, fact->value, strlen(fact->value), e);
 	const char *state = json_get_text(value, "state");
 
-	if (!value || !run)
-		return value ? 0 : -1;
+	if (!value)
+		return -1;
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
 		const char *text = json_get_text(value, keys[i]);
 		int64_t time;
@@ -122,23 +135,57 @@ note_times(void *context, const struct stored_fact *stored, struct error *e)
 	return 0;
 }
 
+/* A person's note keeps a run. Edges do not, as a feed that names no origin writes manual ones. */
 static int
-note_output(void *context, const struct stored_fact *stored, struct error *e)
+note_aspect(void *context, const struct stored_fact *stored, struct error *e)
 {
 	struct survey *s = context;
 	struct aged_run *run = find_run(s, stored->ends.subject);
 
+	if (text_equal(stored->fact.label, RUN_ASPECT))
+		return note_times(s, run, &stored->fact, e);
+	run->stays |= fact_is_curation(&s->amendment->catalog->sources, &stored->fact);
+	return 0;
+}
+
+static int
+note_output(void *context, const struct stored_fact *stored, struct error *e)
+{
+	struct survey *s = context;
+	const struct aged_run *run = find_run(s, stored->ends.subject);
+
 	(void)e;
-	if (!run || !entity_is_live(stored->ends.dst))
+	if (!entity_is_live(stored->ends.dst))
 		return 0;
 	uint32_t number = keyset_add(&s->tables, &stored->ends.dst->id, sizeof(int64_t));
 	struct maker *maker =
 	    number < s->makers.count ? &s->makers.items[number] : VEC_ADD(&s->makers);
 
 	if (!maker->run || run->time > maker->time ||
-	    (run->time == maker->time && run->entity->id < maker->run))
-		*maker = (struct maker){run->entity->id, run->time};
+	    (run->time == maker->time && run->id < maker->run))
+		*maker = (struct maker){run->id, run->time};
 	return 0;
+}
+
+static int
+read_slice(struct survey *s, size_t first, struct error *e)
+{
+	id_list ids = {0};
+	struct fact_scan aspects = {.entities = &s->entities, .key = FACTS_BY_SUBJECT, .ids = &ids};
+	struct fact_scan outputs = aspects;
+
+	aspects.with_values = true;
+	outputs.table = FACT_RELATIONS;
+	outputs.label = "produces";
+	for (size_t i = first; i < first + SLICE_RUNS && i < s->runs.count; i++)
+		VEC_PUSH(&ids, s->runs.items[i].id);
+	int result = facts_visit(&aspects, note_aspect, s, e);
+
+	if (result == 0)
+		result = facts_visit(&outputs, note_output, s, e);
+	entities_forget(&s->entities);
+	VEC_FREE(&ids);
+	return result;
 }
 
 static int
@@ -147,11 +194,11 @@ by_job_newest_first(const void *left, const void *right)
 	const struct aged_run *a = *(struct aged_run *const *)left;
 	const struct aged_run *b = *(struct aged_run *const *)right;
 
-	if (!text_equal(a->job, b->job))
-		return strcmp(a->job, b->job);
+	if (a->job != b->job)
+		return a->job < b->job ? -1 : 1;
 	if (a->time != b->time)
 		return a->time > b->time ? -1 : 1;
-	return strcmp(b->entity->name, a->entity->name);
+	return a->place > b->place ? -1 : 1;
 }
 
 /* Besides a job's last runs, its last success stays. */
@@ -159,9 +206,9 @@ static void
 choose(struct survey *s)
 {
 	VEC(struct aged_run *) order = {0};
-	const char *job = "";
+	uint32_t job = KEYSET_NONE;
 	bool has_success = false;
-	long place = 0;
+	long newer = 0;
 
 	VEC_EACH(run, &s->runs)
 		VEC_PUSH(&order, run);
@@ -169,91 +216,44 @@ choose(struct survey *s)
 	VEC_EACH(item, &order) {
 		struct aged_run *run = *item;
 
-		if (!text_equal(run->job, job)) {
+		if (run->job != job) {
 			job = run->job;
 			has_success = false;
-			place = 0;
+			newer = 0;
 		}
-		run->stays = place++ < s->last_runs || !run->time || run->time >= s->time ||
+		run->stays |= newer++ < s->last_runs || !run->time || run->time >= s->time ||
 		    (s->last_runs && run->has_succeeded && !has_success);
 		has_success |= run->has_succeeded;
 	}
 	VEC_FREE(&order);
 }
 
-/* A person's note keeps a run. Edges do not, as a feed that names no origin writes manual ones. */
 static int
-keep_if_noted(void *context, const struct stored_fact *stored, struct error *e)
+judge_page(struct survey *s, struct error *e)
 {
-	struct survey *s = context;
-	struct aged_run *run = find_run(s, stored->ends.subject);
-
-	(void)e;
-	if (run && !text_equal(stored->fact.label, RUN_ASPECT) &&
-	    fact_is_curation(&s->amendment->catalog->sources, &stored->fact))
-		run->stays = true;
-	return 0;
-}
-
-static void
-list_leaving(const struct survey *s, id_list *ids)
-{
-	ids->count = 0;
-	VEC_EACH(run, &s->runs)
-		if (!run->stays)
-			VEC_PUSH(ids, run->entity->id);
-	id_list_sort(ids);
-}
-
-static int
-remove_fact(void *context, const struct stored_fact *stored, struct error *e)
-{
-	(void)e;
-	amendment_remove(context, stored);
-	return 0;
-}
-
-static int
-judge_page(struct survey *s, id_list *ids, struct error *e)
-{
-	struct fact_scan notes = {.entities = &s->entities, .key = FACTS_BY_SUBJECT, .ids = ids};
-	struct fact_scan times = notes;
-	struct fact_scan outputs = notes;
-
-	times.label = RUN_ASPECT;
-	times.with_values = true;
-	outputs.table = FACT_RELATIONS;
-	outputs.label = "produces";
-	list_leaving(s, ids);
-	if (facts_visit(&times, note_times, s, e) < 0 ||
-	    facts_visit(&outputs, note_output, s, e) < 0)
-		return -1;
+	VEC_SORT(&s->runs, by_id);
+	for (size_t first = 0; first < s->runs.count; first += SLICE_RUNS)
+		if (read_slice(s, first, e) < 0)
+			return -1;
 	choose(s);
-	list_leaving(s, ids);
-	if (facts_visit(&notes, keep_if_noted, s, e) < 0)
-		return -1;
 	VEC_EACH(run, &s->runs)
 		if (!run->stays)
-			VEC_PUSH(&s->old, ((struct old_run){run->entity->id, run->hash}));
+			VEC_PUSH(&s->old, ((struct old_run){run->id, run->hash}));
 	return 0;
 }
 
 static int
 judge_all(struct survey *s, struct error *e)
 {
-	id_list ids = {0};
 	int more;
 
 	do {
 		more = list_page(s, e);
-		if (more >= 0 && judge_page(s, &ids, e) < 0)
+		if (more >= 0 && judge_page(s, e) < 0)
 			more = -1;
-		entities_forget(&s->entities);
 		s->runs.count = 0;
-		keyset_free(&s->ids);
-		arena_free(&s->arena);
+		keyset_free(&s->jobs);
 	} while (more > 0);
-	VEC_FREE(&ids);
 	return more;
 }
 
@@ -274,10 +274,18 @@ spare_makers(struct survey *s)
 }
 
 static int
-remove_page(struct survey *s, size_t first, struct error *e)
+remove_fact(void *context, const struct stored_fact *stored, struct error *e)
+{
+	(void)e;
+	amendment_remove(context, stored);
+	return 0;
+}
+
+static int
+remove_slice(struct survey *s, size_t first, struct error *e)
 {
 	struct entities *entities = &s->amendment->catalog->entities;
-	size_t end = first + PAGE_RUNS < s->old.count ? first + PAGE_RUNS : s->old.count;
+	size_t end = first + SLICE_RUNS < s->old.count ? first + SLICE_RUNS : s->old.count;
 	id_list ids = {0};
 
 	for (size_t i = first; i < end; i++)
@@ -300,13 +308,12 @@ remove_page(struct survey *s, size_t first, struct error *e)
 	return result;
 }
 
-/* In the order of their names, so that a page changes only one part of that index. */
 static int
 remove_old(struct survey *s, struct error *e)
 {
-	for (size_t first = 0; first < s->old.count; first += PAGE_RUNS)
+	for (size_t first = 0; first < s->old.count; first += SLICE_RUNS)
 		if ((first && amendment_forget(s->amendment, e) < 0) ||
-		    remove_page(s, first, e) < 0)
+		    remove_slice(s, first, e) < 0)
 			return -1;
 	return 0;
 }
@@ -322,7 +329,7 @@ prune_runs(struct amendment *a, int64_t time, long last_runs, int64_t *count, st
 
 	if (last_runs)
 		spare_makers(&s);
-	if (result == 0)
+	if (result == 0 && !a->dry_run)
 		result = remove_old(&s, e);
 	*count = (int64_t)s.old.count;
 	keyset_free(&s.tables);

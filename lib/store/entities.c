@@ -1,6 +1,7 @@
 #include "store/entities.h"
 
 #include "store/access.h"
+#include "store/format.h"
 
 #define SHELF_SIZE INT64_C(64)
 /* Of names, in one query. */
@@ -107,6 +108,7 @@ take_rows(struct entities *c, const struct statement *select, entity_list *found
 	return result;
 }
 
+/* Other conditions may stand before the column. */
 static int
 read_by(struct entities *c, const char *index, const char *column, const id_list *values,
     entity_list *found, struct error *e)
@@ -142,7 +144,8 @@ int
 entities_identify(
     struct entities *c, const id_list *identities, entity_list *found, struct error *e)
 {
-	return read_by(c, "mp_entity_identity", "identity", identities, found, e);
+	return read_by(
+	    c, "mp_entity_identity", ENTITY_HAS_IDENTITY " AND identity", identities, found, e);
 }
 
 /* The newest closed row of a name. */

@@ -34,7 +34,7 @@ static const struct table format_1[] = {
 	    {"name", COLUMN_NAME}},
 	{{"mp_entity_id", "id", NULL, NULL},
 	    {"mp_entity_name", "name, rev_from, rev_to, id, flags, identity", NULL, NULL},
-	    {"mp_entity_identity", "identity", NULL, NULL}}},
+	    {"mp_entity_identity", "identity", ENTITY_HAS_IDENTITY, NULL}}},
     {"mp_aspect",
 	{VERSIONED, {"writer", COLUMN_WORD}, {"name", COLUMN_WORD}, {"entity", COLUMN_INT},
 	    {"part", COLUMN_NAME}, {"hash", COLUMN_INT}, {"tier", COLUMN_SMALL},

@@ -6,6 +6,8 @@
 
 /* The condition of the index by type, which a query must repeat. Nearly all others are edges. */
 #define RELATION_IS_RARE "type <> 'derives'"
+/* Likewise of the index by identity, which finds renames. 32 is ENTITY_PRUNED. */
+#define ENTITY_HAS_IDENTITY "identity <> 0 AND (flags & 32) = 0"
 
 #define STORE_FORMAT 1
 

@@ -61,6 +61,13 @@ backfill_is_one_load() {
 	has "$output" "(and $((JOBS * DAYS - 1)) more) lie dormant"
 }
 
+@test "a prune keeps each job's last runs, where a page ends among them" {
+	JOBS=14000 backfill success | meta-load >/dev/null
+	same "$(meta-admin prune --runs 1d --keep-runs 2 | jq .runs)" $((14000 * (DAYS - 2)))
+	same "$(meta-query --type run | jq -r .urn | sed 's/.*\.//' | sort | uniq -c | xargs)" \
+		"14000 $((DAYS - 2)) 14000 $((DAYS - 1))"
+}
+
 @test "a backfill is one load, on MariaDB" {
 	use_store mariadb
 	backfill_is_one_load
