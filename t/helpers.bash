@@ -38,6 +38,7 @@ lack() {
 }
 
 need_shared() {
+	((BASHPID == $$)) || { echo "need_shared cannot skip a test from a subshell" >&2 && return 1; }
 	[[ -d $SHARED/data ]] || lack "../shared is absent"
 }
 

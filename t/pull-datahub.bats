@@ -51,7 +51,6 @@ round_trip() {
 
 # Prints: datasets; databases; reports; datasets with a schema; fields; table edges; column edges; owners.
 pull_real() {
-	need_shared
 	pull "$DATA/$1.json"
 	meta-check batch pull >/dev/null
 	meta-load pull >/dev/null
@@ -65,6 +64,7 @@ pull_real() {
 
 @test "Hive's 61 records: snapshots, patches and nested fields" {
 	# Of 2 containers, the metastore holds no table. Of 33 fields, 4 are further branches of a union.
+	need_shared
 	same "$(pull_real hive-metastore)" "9 1 0 9 29 1 2 0"
 	same "$(sed 's/.*they are: //' notices | sort)" $'branches of unions: 4\nentities of the type container: 1\nentities of the type query: 1'
 	has "$(value tab:hive.db1.pokes properties)" '"transient_lastDdlTime":"1774630830"'
@@ -73,6 +73,7 @@ pull_real() {
 }
 
 @test "ClickHouse's 68 records: an instance, and lineage that is repeated" {
+	need_shared
 	same "$(pull_real clickhouse)" "7 1 0 7 66 5 15 0"
 	has "$(<notices)" "entities of the type query: 4"
 	meta-query 'clickhousetestserver.db1.test_nested_data_types.col_Nested%2Ec1'
@@ -80,6 +81,7 @@ pull_real() {
 }
 
 @test "Omni's 75 records: charts, dashboards and owners" {
+	need_shared
 	same "$(pull_real omni-mcp)" "12 0 4 3 11 10 15 4"
 	# Three tables are only upstream of others.
 	same "$(meta-query --type tab --count | jq .count)" 15
