@@ -106,6 +106,20 @@ nothing_leaked() {
 	nothing_leaked
 }
 
+@test "in a URL in a comment, a default or a view" {
+	use_server mariadb
+	local database url='jdbc:mysql://db1/d?user=etl&password=hunter2'
+	database=$(new_database)
+	sql "$database" -e "CREATE TABLE t (a varchar(99) CHARSET utf8mb4 DEFAULT '$url' COMMENT '来自ftp://etl:hunter2@h/a，pass=1')
+		COMMENT 'from $url'; CREATE VIEW v AS SELECT a FROM t WHERE a <> '$url'"
+	take mysql "$(database_url "$database")" s
+	has "$(meta-query "s.$database.t.a")" '来自ftp://etl:***@h/a，pass=1'
+	has "$(meta-lineage up "s.$database.v.a")" "field:s.$database.t.a"
+	lacks "$(meta-pull mysql "$(database_url "$database")" --source s --incremental)" :tab:
+	meta-check source mysql "$(database_url "$database")" --source s >>out/records
+	nothing_leaked
+}
+
 SCRIPT="-- was jdbc:mysql://db1/d?user=etl&password=hunter2
 /* password=hunter2*/
 SET spark.jdbc.url=jdbc:mysql://db1/d?user=etl&password=hunter2;

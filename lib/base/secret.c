@@ -248,6 +248,56 @@ secret_mask(struct buf *out, const char *text, size_t len)
 	buf_add(out, text + copied, len - copied);
 }
 
+/* Chinese prose puts no space after a URL. */
+static bool
+is_url_byte(unsigned char c)
+{
+	return c > ' ' && c < 0x7f && !strchr("\"'\\`<>", c);
+}
+
+/* The next URL, from its `://`, that has the bytes which a secret needs. */
+static struct span
+find_suspect_url(const char *text, size_t len, size_t at)
+{
+	const char *found;
+
+	while ((found = memmem(text + at, len - at, "://", 3))) {
+		struct span url = {(size_t)(found - text), (size_t)(found - text)};
+		bool is_suspect = false;
+		bool has_options = false;
+
+		for (; url.end < len && is_url_byte((unsigned char)text[url.end]); url.end++) {
+			has_options |= text[url.end] == '?' || text[url.end] == ';';
+			is_suspect |= text[url.end] == '@' || (has_options && text[url.end] == '=');
+		}
+		if (is_suspect)
+			return url;
+		at = url.end;
+	}
+	return (struct span){len, len};
+}
+
+void
+secret_mask_urls(struct buf *text, size_t start)
+{
+	struct span url = find_suspect_url(buf_text(text), text->len, start);
+	size_t first = url.start;
+	struct buf rest = {0};
+
+	if (first == text->len)
+		return;
+	while (url.start < text->len) {
+		struct span next = find_suspect_url(text->data, text->len, url.end);
+
+		secret_mask(&rest, text->data + url.start, url.end - url.start);
+		buf_add(&rest, text->data + url.end, next.start - url.end);
+		url = next;
+	}
+	buf_set_len(text, first);
+	buf_add(text, rest.data, rest.len);
+	buf_free(&rest);
+}
+
 void
 secret_remove(struct buf *out, const char *text, size_t len, const char *secret)
 {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/progress.h"
+#include "base/secret.h"
 #include "io/json_write.h"
 #include "io/terminal.h"
 
@@ -35,6 +36,7 @@ output_flush(struct output *out)
 	if (!out->failure)
 		out->failure = terminal_write(fd, &out->text);
 	buf_clear(&out->text);
+	out->line = 0;
 	if (out->failure == EPIPE) {
 		/* The MySQL client ignores the signal that would have ended us quietly. */
 		signal(SIGPIPE, SIG_DFL);
@@ -45,6 +47,8 @@ output_flush(struct output *out)
 void
 output_end_line(struct output *out)
 {
+	if (out->masks_urls)
+		secret_mask_urls(&out->text, out->line);
 	if (out->divert) {
 		out->divert(out->context, buf_text(&out->text));
 		buf_clear(&out->text);
@@ -52,6 +56,7 @@ output_end_line(struct output *out)
 	}
 	progress_count(PROGRESS_LINES_WRITTEN);
 	buf_add_char(&out->text, '\n');
+	out->line = out->text.len;
 	if (out->text.len >= FLUSH_SIZE)
 		output_flush(out);
 }

@@ -14,6 +14,8 @@ struct output {
 	struct buf text; /* append a line here, then call output_end_line */
 	int failure;     /* an errno */
 	bool is_stderr;  /* set it to write on standard error instead */
+	bool masks_urls; /* set it for lines of text from outside: see secret_mask_urls */
+	size_t line;     /* where the open line starts */
 	/* If set, it takes each line, without a newline, in place of standard output. */
 	void (*divert)(void *context, const char *line);
 	void *context;

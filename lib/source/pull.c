@@ -104,6 +104,8 @@ pull_run(const struct pull_request *request, struct output *out, struct error *e
 			return -1;
 		batch.base = base;
 	}
+	/* People paste addresses into comments and views, whatever the source. */
+	out->masks_urls = true;
 	progress_stage("pulling", PROGRESS_LINES_WRITTEN);
 	batch_begin(&batch, pull_mode_name(request->mode));
 	if (out->failure)

@@ -1,5 +1,6 @@
 #include "source/sieve.h"
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "io/json_write.h"
 #include "model/scope.h"
@@ -96,7 +97,8 @@ sieve_aspect(struct sieve *s, const char *aspect)
 	return value;
 }
 
-/* The store hashes a value in its normal spelling, which the largest ones already have. */
+/* The store hashes a value masked and in its normal spelling, which the largest ones already have.
+ */
 bool
 sieve_has_hash(struct sieve *s, const struct buf *value, uint64_t hash)
 {
@@ -112,6 +114,7 @@ sieve_has_hash(struct sieve *s, const struct buf *value, uint64_t hash)
 
 	if (tree && json_normalize(&s->arena, tree, &ignored) == 0)
 		json_put_value(&normal, NULL, tree);
+	secret_mask_urls(&normal, 0);
 	bool is_same = normal.len && hash_bytes(normal.data, normal.len) == hash;
 
 	buf_free(&normal);
