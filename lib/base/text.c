@@ -281,3 +281,19 @@ suggestion_offer(struct suggestion *s, const char *word)
 	s->best = word;
 	s->distance = distance;
 }
+
+int64_t
+text_to_int(const char *text, char **end)
+{
+	const size_t most_digits = 18;
+	int64_t number = 0;
+	size_t len = 0;
+
+	while (len < most_digits && text[len] >= '0' && text[len] <= '9')
+		number = number * 10 + (text[len++] - '0');
+	if (len == 0 || text[len])
+		return strtoll(text, end, 10);
+	if (end)
+		*end = (char *)text + len;
+	return number;
+}

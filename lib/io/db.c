@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/progress.h"
+#include "base/text.h"
 
 static void
 add_text(struct statement *s, const char *text)
@@ -153,7 +154,7 @@ db_int(const struct db_rows *rows, size_t column)
 {
 	const char *text = db_text(rows, column);
 
-	return text ? strtoll(text, NULL, 10) : (int64_t)rows->cells[column].len;
+	return text ? text_to_int(text, NULL) : (int64_t)rows->cells[column].len;
 }
 
 const char *

@@ -160,6 +160,47 @@ secrets_are_masked_and_nothing_else(void)
 }
 
 static void
+prose_loses_only_the_secrets_of_its_urls(void)
+{
+	static const char *const cases[][2] = {
+	    {"来自mysql://etl:p@ss@db1/d，pass=1", "来自mysql://etl:***@db1/d，pass=1"},
+	    {"\"jdbc:mysql://h/d?password=a\\nb\",\"s3a://id:k@b\"",
+		"\"jdbc:mysql://h/d?password=***\\nb\",\"s3a://id:***@b\""},
+	    {"f('jdbc:sqlserver://h;Pwd={a', 'b}')", "f('jdbc:sqlserver://h;Pwd={***', 'b}')"},
+	    {"auth=1 已认证, token=2, see http://wiki/a?page=3 or ann:b@c/d", NULL},
+	    {"hdfs://nn:8020/w/t/token=a/auth=b ://", NULL},
+	    {"concat('http://h/a?token=', t, '@')", NULL},
+	};
+	struct buf text = {0};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const char *earlier = "ftp://a:b@c\n";
+
+		buf_clear(&text);
+		buf_printf(&text, "%s%s", earlier, cases[i][0]);
+		secret_mask_urls(&text, strlen(earlier));
+		CHECK(text_starts(text.data, earlier));
+		CHECK_TEXT(text.data + strlen(earlier), cases[i][cases[i][1] != NULL]);
+	}
+	buf_free(&text);
+}
+
+static void
+numbers_are_read_as_strtoll_reads_them(void)
+{
+	static const char *const cases[] = {"", "0", "007", "-5", "+5", " 5", "5 ", "1.5", "x",
+	    "999999999999999999", "9223372036854775807", "9223372036854775808",
+	    "-9223372036854775808"};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		char *ends[2];
+
+		CHECK(text_to_int(cases[i], &ends[0]) == strtoll(cases[i], &ends[1], 10));
+		CHECK(ends[0] == ends[1]);
+	}
+}
+
+static void
 times_are_read_as_people_type_them(void)
 {
 	static const char *const cases[][3] = {
@@ -239,6 +280,8 @@ main(void)
 	    UNIT_TEST(text_is_lowered_validated_and_made_printable),
 	    UNIT_TEST(suggestions_are_near_or_absent),
 	    UNIT_TEST(secrets_are_masked_and_nothing_else),
+	    UNIT_TEST(prose_loses_only_the_secrets_of_its_urls),
+	    UNIT_TEST(numbers_are_read_as_strtoll_reads_them),
 	    UNIT_TEST(times_are_read_as_people_type_them),
 	    UNIT_TEST(every_time_round_trips),
 	    UNIT_TEST(stored_times_are_read_as_any_other),

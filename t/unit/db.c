@@ -5,6 +5,7 @@
 #include "io/db_postgres.h"
 #include "io/db_snapshot.h"
 #include "io/db_sqlite.h"
+#include "io/db_stream.h"
 #include "samples.h"
 
 enum {
@@ -251,6 +252,29 @@ a_bad_address_is_refused_without_its_password(void)
 	}
 }
 
+static int
+fetch_twice_and_fail(struct db_stream *s, struct cell *cells, struct error *failure)
+{
+	static int fetched;
+
+	(void)s;
+	cells[0] = (struct cell){"row", 3};
+	return ++fetched <= 2 ? 1 : error_set(failure, E_TRY_AGAIN, "the server has gone");
+}
+
+static void
+a_result_cut_while_it_is_spooled_never_ends_as_if_whole(void)
+{
+	struct db_stream stream = {0};
+
+	db_stream_open(&stream, NULL, 1);
+	CHECK_FAILS(db_stream_spool(&stream, fetch_twice_and_fail, &e) < 0, &e, "has gone");
+	e = (struct error){0};
+	CHECK_FAILS(db_stream_next(&stream, &e) < 0, &e, "has gone");
+	CHECK(e.status == E_TRY_AGAIN);
+	db_stream_close(&stream);
+}
+
 int
 main(void)
 {
@@ -259,6 +283,7 @@ main(void)
 	    UNIT_TEST(mariadb_keeps_the_contract),
 	    UNIT_TEST(mysql_keeps_the_contract),
 	    UNIT_TEST(postgres_gives_a_snapshot),
+	    UNIT_TEST(a_result_cut_while_it_is_spooled_never_ends_as_if_whole),
 	    UNIT_TEST(addresses_are_taken_apart),
 	    UNIT_TEST(a_bad_address_is_refused_without_its_password),
 	};

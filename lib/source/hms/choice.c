@@ -109,22 +109,44 @@ choose_changes(struct chooser *c, struct error *e)
 	return 0;
 }
 
+/* The roll of the table at that place in the listing, or NULL if the pull leaves it out. */
+static const struct roll *
+chosen_table(const struct chooser *c, uint32_t place, int64_t *id)
+{
+	uint32_t number = c->table_rolls.items[place];
+	const struct roll *roll = number == KEYSET_NONE ? NULL : &c->roster->rolls.items[number];
+
+	memcpy(id, keyset_key(&c->table_ids, place), sizeof *id);
+	return roll && (!c->sieve->is_narrow || roll->is_wanted) ? roll : NULL;
+}
+
 static void
 narrow_reading(const struct chooser *c)
 {
 	id_list ids = {0};
+	int64_t id;
 
-	for (uint32_t i = 0; i < c->table_rolls.count; i++) {
-		uint32_t number = c->table_rolls.items[i];
-		int64_t id;
-
-		memcpy(&id, keyset_key(&c->table_ids, i), sizeof id);
-		if (number != KEYSET_NONE &&
-		    (!c->sieve->is_narrow || c->roster->rolls.items[number].is_wanted))
+	for (uint32_t i = 0; i < c->table_rolls.count; i++)
+		if (chosen_table(c, i, &id))
 			VEC_PUSH(&ids, id);
-	}
 	metastore_narrow(c->metastore, ids.items, ids.count);
 	VEC_FREE(&ids);
+}
+
+static int
+list_coming(struct chooser *c, struct hms_stored *stored, struct error *e)
+{
+	int64_t id;
+
+	if (c->table_rolls.count == 0 && chooser_list_names(c, e) < 0)
+		return -1;
+	for (uint32_t i = 0; i < c->table_rolls.count; i++) {
+		const struct roll *roll = chosen_table(c, i, &id);
+
+		if (roll && roll->stored)
+			VEC_PUSH(&stored->coming, ((struct coming_table){id, roll->stored->id}));
+	}
+	return 0;
 }
 
 static int
@@ -165,12 +187,15 @@ choose(struct chooser *c, struct buf *offset, struct error *e)
 }
 
 int
-hms_choose(struct metastore *m, struct sieve *sieve, struct buf *offset, struct error *e)
+hms_choose(struct metastore *m, struct sieve *sieve, struct hms_stored *stored, struct buf *offset,
+    struct error *e)
 {
 	struct chooser c = {
 	    .metastore = m, .sieve = sieve, .roster = &sieve->roster, .request = sieve->request};
 	int result = choose(&c, offset, e);
 
+	if (result == 0 && m->lists_partitions && c.request->mode == PULL_INCREMENTAL)
+		result = list_coming(&c, stored, e);
 	keyset_free(&c.table_ids);
 	keyset_free(&c.whole_databases);
 	VEC_FREE(&c.table_rolls);

@@ -22,6 +22,7 @@ struct hms {
 	const struct pull_request *request;
 	struct metastore metastore;
 	struct sieve sieve;
+	struct hms_stored stored;
 	struct profiles profiles;
 	struct grants grants;
 	struct buf offset;
@@ -43,7 +44,7 @@ read_snapshot(struct hms *h, struct error *e)
 	struct metastore *m = &h->metastore;
 	bool sums = !json_is_true(json_get(h->request->options, "no_partition_stats"));
 
-	if (metastore_begin(m, e) < 0 || hms_choose(m, &h->sieve, &h->offset, e) < 0 ||
+	if (metastore_begin(m, e) < 0 || hms_choose(m, &h->sieve, &h->stored, &h->offset, e) < 0 ||
 	    (wants_grants(h->request) && hms_read_grants(&h->grants, m, h->request, e) < 0) ||
 	    metastore_read(m, sums, e) < 0)
 		return e->status == E_INPUT ? error_wrap(e, "cannot be read as a Hive metastore")
@@ -58,6 +59,7 @@ hms_close(void *state)
 
 	metastore_close(&h->metastore);
 	sieve_free(&h->sieve);
+	hms_stored_free(&h->stored);
 	profiles_free(&h->profiles);
 	grants_free(&h->grants);
 	buf_free(&h->offset);
@@ -198,7 +200,7 @@ put_table(struct hms *h, struct error *failure)
 	put_aspects(h, name, text_lower(arena, database->object.name));
 	if (!h->metastore.lists_partitions)
 		return 0;
-	return hms_put_partitions(&h->metastore, &h->sieve, h->out, name, failure);
+	return hms_put_partitions(&h->metastore, &h->sieve, &h->stored, h->out, name, failure);
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/keyset.h"
 #include "source/hms/dialect.h"
 #include "source/hms/stats.h"
 
@@ -120,6 +121,14 @@ find_partitions(const struct metastore *m, int64_t id)
 	return find_id(id, m->partitions.items, m->partitions.count, sizeof *m->partitions.items);
 }
 
+int64_t
+metastore_count_partitions(const struct metastore *m, int64_t table_id)
+{
+	const struct hms_partitions *partitions = find_partitions(m, table_id);
+
+	return partitions ? partitions->count : 0;
+}
+
 static void
 add_parameter(struct arena *arena, struct json *parameters, const struct db_rows *row)
 {
@@ -199,13 +208,26 @@ open_cursor(struct metastore *m, struct metastore_cursor *cursor, const char *sq
 	return cursor->rows ? advance(cursor, e) : -1;
 }
 
+/* `tables` numbers the items of m->partitions, which are not sorted yet. */
+static struct hms_partitions *
+count_partition(struct metastore *m, struct keyset *tables, int64_t table_id)
+{
+	uint32_t number = keyset_add(tables, &table_id, sizeof table_id);
+
+	if (number == m->partitions.count)
+		VEC_ADD(&m->partitions)->table_id = table_id;
+	m->partitions.items[number].count++;
+	return &m->partitions.items[number];
+}
+
 /* Both cursors are in the order of their first column, PART_ID. */
 static int
-merge_partition_stats(struct metastore *m, struct metastore_cursor *partitions,
-    struct metastore_cursor *parameters, struct error *e)
+merge_partition_stats(struct metastore *m, struct keyset *tables,
+    struct metastore_cursor *partitions, struct metastore_cursor *parameters, struct error *e)
 {
 	while (partitions->has_row) {
-		struct hms_partitions *totals = find_partitions(m, db_int(partitions->rows, 1));
+		struct hms_partitions *totals =
+		    count_partition(m, tables, db_int(partitions->rows, 1));
 		struct hms_stats stats = hms_no_stats;
 		int64_t wanted = db_int(partitions->rows, 0);
 		int64_t id;
@@ -217,8 +239,7 @@ merge_partition_stats(struct metastore *m, struct metastore_cursor *partitions,
 			if (advance(parameters, e) < 0)
 				return -1;
 		}
-		if (totals)
-			hms_stats_add(totals, &stats);
+		hms_stats_add(totals, &stats);
 		if (advance(partitions, e) < 0)
 			return -1;
 	}
@@ -239,6 +260,7 @@ sum_partition_stats(struct metastore *m, struct error *e)
 	const char *values = PARAMETERS_FROM "PARTITION_PARAMS v WHERE " ARE_STATS;
 	struct metastore_cursor partitions = {0};
 	struct metastore_cursor parameters = {0};
+	struct keyset tables = {0};
 	int result = -1;
 
 	if (m->chosen.len) {
@@ -249,21 +271,21 @@ sum_partition_stats(struct metastore *m, struct error *e)
 		    " AND " ARE_STATS);
 	}
 	if (open_cursor(m, &partitions, ids, e) >= 0 && open_cursor(m, &parameters, values, e) >= 0)
-		result = merge_partition_stats(m, &partitions, &parameters, e);
+		result = merge_partition_stats(m, &tables, &partitions, &parameters, e);
 	db_finish(partitions.rows);
 	db_finish(parameters.rows);
+	keyset_free(&tables);
+	VEC_SORT(&m->partitions, compare_ids);
 	return result;
 }
 
 static int
-read_partitions(struct metastore *m, bool sum_partitions, struct error *e)
+count_partitions(struct metastore *m, struct error *e)
 {
 	const char *sql = narrowed(
 	    m, "SELECT TBL_ID, COUNT(*) FROM PARTITIONS t", " GROUP BY TBL_ID ORDER BY TBL_ID");
 
-	if (each_row(m, sql, add_partition_count, NULL, e) < 0)
-		return -1;
-	return sum_partitions ? sum_partition_stats(m, e) : 0;
+	return each_row(m, sql, add_partition_count, NULL, e);
 }
 
 void
@@ -325,7 +347,7 @@ metastore_read(struct metastore *m, bool sum_partitions, struct error *e)
 		if (open_cursor(m, &m->cursors[i], narrowed(m, stream_queries[i], order_of(i)), e) <
 		    0)
 			return -1;
-	if (read_partitions(m, sum_partitions, e) < 0 ||
+	if ((sum_partitions ? sum_partition_stats(m, e) : count_partitions(m, e)) < 0 ||
 	    (m->lists_partitions && list_partitions(m, e) < 0))
 		return -1;
 	return db_exec(m->db, e, "COMMIT");

@@ -55,6 +55,8 @@ int metastore_first_partition_row(struct metastore *m, struct error *e);
 int metastore_next_partition_row(struct metastore *m, struct error *e);
 /* NULL if there is none of that id. */
 struct hms_database *metastore_database(const struct metastore *m, int64_t id);
+/* Of any table that is being read. */
+int64_t metastore_count_partitions(const struct metastore *m, int64_t table_id);
 /* Closes `db` too. */
 void metastore_close(struct metastore *m);
 

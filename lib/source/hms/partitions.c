@@ -7,7 +7,6 @@
 #include "io/json_write.h"
 #include "model/scope.h"
 #include "source/hms/stats.h"
-#include "store/facts.h"
 
 /* The columns of `partition_rows`. A partition has a row for each of its statistics. */
 enum {
@@ -27,60 +26,28 @@ struct lister {
 	struct sieve *sieve;
 	struct batch_writer *out;
 	struct name table;
-	bool sifts;           /* only what differs from the store is written */
-	struct keyset stored; /* if so, each stored aspect's label and part */
-	VEC(struct stored_hash {
-		uint64_t hash;
-		bool is_kept;
-	})
-	hashes;
+	struct hms_stored *stored; /* if set, only what differs from the store is written */
 	struct arena arena;
 	struct buf text;
 	struct buf values[COUNT_OF(labels)];
 };
 
-static int
-read_stored(struct lister *l, int64_t table, struct error *e)
-{
-	struct fact_scan scan = {.entities = &l->sieve->roster.entities,
-	    .table = FACT_ASPECTS,
-	    .key = FACTS_BY_SUBJECT,
-	    .ids = &(id_list){&table, 1, 1},
-	    .writer = l->sieve->request->source,
-	    .part_prefix = NAME_PARTITION};
-	int found;
-
-	while ((found = fact_scan_next(&scan, e)) > 0) {
-		VEC_EACH(stored, &scan.page) {
-			buf_clear(&l->text);
-			buf_printf(
-			    &l->text, "%s %s", stored->fact.label, stored->fact.subject.part);
-			if (keyset_insert(&l->stored, l->text.data, l->text.len))
-				VEC_ADD(&l->hashes)->hash = stored->fact.digest.hash;
-		}
-	}
-	fact_scan_close(&scan);
-	return found;
-}
-
 static bool
 is_stored(struct lister *l, struct name name, const char *label, const struct buf *value)
 {
-	buf_clear(&l->text);
-	buf_printf(&l->text, "%s %s", label, name.part);
-	uint32_t number = keyset_find_text(&l->stored, l->text.data);
+	struct stored_aspect *aspect = hms_stored_find(l->stored, name.part, label);
 
-	if (number >= l->hashes.count)
+	if (!aspect)
 		return false;
-	l->hashes.items[number].is_kept = true;
-	return sieve_has_hash(l->sieve, value, l->hashes.items[number].hash);
+	aspect->is_kept = true;
+	return sieve_has_hash(l->sieve, value, aspect->hash);
 }
 
 static void
 put_aspect(struct lister *l, struct name name, const char *label, struct buf *value)
 {
 	json_close_object(value);
-	if (l->sifts && is_stored(l, name, label, value))
+	if (l->stored && is_stored(l, name, label, value))
 		return;
 	struct buf *record = batch_open_record(l->out, "aspect");
 
@@ -154,17 +121,16 @@ put_partition(struct lister *l, const struct db_rows *row, struct error *e)
 static void
 put_deletions(struct lister *l)
 {
-	for (uint32_t i = 0; i < l->hashes.count; i++) {
-		const char *label = keyset_key(&l->stored, i);
-		const char *part = strrchr(label, ' ');
+	for (size_t i = 0; i < l->stored->count; i++) {
+		const struct stored_aspect *aspect = &l->stored->first[i];
 
-		if (l->hashes.items[i].is_kept)
+		if (aspect->is_kept)
 			continue;
 		struct buf *record = batch_open_record(l->out, "aspect");
 
 		json_put_text(record, "op", "delete");
-		name_put(record, "urn", (struct name){l->table.root, part + 1});
-		json_put_bytes(record, "aspect", label, (size_t)(part - label));
+		name_put(record, "urn", (struct name){l->table.root, aspect->part});
+		json_put_text(record, "aspect", aspect->label);
 		output_close_record(l->out->out);
 	}
 }
@@ -185,8 +151,8 @@ put_scope(const struct lister *l)
 }
 
 int
-hms_put_partitions(struct metastore *m, struct sieve *sieve, struct batch_writer *out,
-    struct name table, struct error *e)
+hms_put_partitions(struct metastore *m, struct sieve *sieve, struct hms_stored *stored,
+    struct batch_writer *out, struct name table, struct error *e)
 {
 	enum pull_mode mode = sieve->request->mode;
 	const struct roll *roll = roster_find(&sieve->roster, table.root);
@@ -196,21 +162,19 @@ hms_put_partitions(struct metastore *m, struct sieve *sieve, struct batch_writer
 	    .sieve = sieve,
 	    .out = out,
 	    .table = table,
-	    .sifts = mode == PULL_INCREMENTAL && roll && roll->stored};
-	int found = l.sifts && read_stored(&l, roll->stored->id, e) < 0
+	    .stored = mode == PULL_INCREMENTAL && roll && roll->stored ? stored : NULL};
+	int found = l.stored && hms_stored_take(stored, m, sieve, roll->stored->id, e) < 0
 	    ? -1
 	    : metastore_first_partition_row(m, e);
 
 	while (found > 0)
 		found = put_partition(&l, m->partition_rows.rows, e);
-	if (found == 0 && l.sifts)
+	if (found == 0 && l.stored)
 		put_deletions(&l);
 	else if (found == 0 && mode != PULL_FULL)
 		put_scope(&l);
 	for (size_t i = 0; i < COUNT_OF(labels); i++)
 		buf_free(&l.values[i]);
-	keyset_free(&l.stored);
-	VEC_FREE(&l.hashes);
 	arena_free(&l.arena);
 	buf_free(&l.text);
 	return found;

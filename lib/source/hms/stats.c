@@ -31,21 +31,28 @@ read_seconds(const char *text)
 	return time < LATEST_SECOND ? time : -1;
 }
 
+/* Each partition has five keys, and most differ from the wanted one at once. */
+static bool
+is_key(const char *key, const char *wanted)
+{
+	return wanted && key[0] == wanted[0] && text_equal(key, wanted);
+}
+
 void
 hms_stats_note(struct hms_stats *stats, const char *key, const char *value)
 {
 	if (!value)
 		return;
 	/* Hive 1 wrote a bare "true". */
-	if (text_equal(key, "COLUMN_STATS_ACCURATE"))
+	if (is_key(key, "COLUMN_STATS_ACCURATE"))
 		stats->accurate =
 		    strstr(value, "\"BASIC_STATS\":\"true\"") || strcasecmp(value, "true") == 0;
-	if (text_equal(key, "transient_lastDdlTime"))
+	if (is_key(key, "transient_lastDdlTime"))
 		stats->modified = read_seconds(value);
 	for (size_t i = 0; i < FIGURE_COUNT; i++) {
-		if (text_equal(key, figures[i].hive_key))
+		if (is_key(key, figures[i].hive_key))
 			stats->hive[i] = hms_number(value);
-		else if (figures[i].spark_key && text_equal(key, figures[i].spark_key))
+		else if (is_key(key, figures[i].spark_key))
 			stats->spark[i] = hms_number(value);
 	}
 }

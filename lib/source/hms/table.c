@@ -21,7 +21,7 @@ hms_number(const char *text)
 	if (!text)
 		return -1;
 	errno = 0;
-	int64_t number = strtoll(text, &end, 10);
+	int64_t number = text_to_int(text, &end);
 
 	return errno || end == text || *end || number < 0 ? -1 : number;
 }
