@@ -6,6 +6,7 @@ load ../helpers
 load ../limits
 load ../jobs
 load ../kafka
+load ../guards
 
 export CAP_SECONDS=10
 
@@ -16,6 +17,7 @@ setup() {
 teardown() {
 	stop_kafka
 	stop_registry
+	stop_mocks
 }
 
 # lake_with FILE STATUS TEXT: pulls a lake of that one file, whose bytes come on standard input.
@@ -128,4 +130,81 @@ doubling() {
 	capped 69 limit meta-pull kafka "kafka://$BROKER" --source bus "${REGISTRY[@]}"
 	subject t-value JSON <<<"{\"\$ref\":\"#/d1\",$(doubling '"d%d":{"properties":{"a":{"$ref":"#/d%d"},"b":{"$ref":"#/d%d"}}},')\"d41\":{}}"
 	capped 69 "200000 types" meta-pull kafka "kafka://$BROKER" --source bus "${REGISTRY[@]}"
+}
+
+@test "a topic's schema with too many references" {
+	start_kafka t 1 1
+	start_registry
+	for i in {1..501}; do
+		subject "s$i" PROTOBUF <<<"message M$i { bool a = 1; }"
+		references+=("s$i.proto=s$i")
+	done
+	subject t-value PROTOBUF "${references[@]}" <<<'message T { M1 a = 1; }'
+	capped 69 500 meta-pull kafka "kafka://$BROKER" --source bus "${REGISTRY[@]}"
+}
+
+@test "a connector's pages, bad records, offsets and fingerprints" {
+	answer() {
+		capped "$1" "$2" meta-pull exec cat --arg /dev/fd/7 --source s 7<&0
+	}
+	answer 65 "100000 records" < <(seq -f '{"kind":"aspect","n":%.0f}' 100001 && echo '{"kind":"end"}')
+	answer 0 "" <<<"{\"kind\":\"end\",\"offset\":\"$(text_of 2048)\"}"
+	answer 65 "2048 bytes" <<<"{\"kind\":\"end\",\"offset\":\"$(text_of 2049)\"}"
+	answer 69 "1024" < <(printf '{"kind":"fingerprint","urn":"s.d.t","value":"%s"}\n{"kind":"end"}\n' "$(text_of 1025)")
+	start_mock endless.py
+	CAP_SECONDS=30 no_proxy='*' capped 65 "100000 pages" meta-pull http "http://127.0.0.1:$MOCK_PORT/" --source s
+}
+
+@test "a bucket without end" {
+	start_mock endless.py
+	export no_proxy='*' AWS_ENDPOINT_URL=http://127.0.0.1:$MOCK_PORT AWS_ACCESS_KEY_ID=a AWS_SECRET_ACCESS_KEY=b
+	CAP_MIB=6144 CAP_SECONDS=60 capped 69 20000000 meta-pull lake s3://bucket --source s
+}
+
+@test "a sheet's title, domains and edges" {
+	sheet() {
+		capped "$1" "$2" meta-pull csv - --source sheet --default-source s
+	}
+	sheet 0 tab:s.d.t < <(seq -f 'title %.0f' 49 && printf 'table,description\nd.t,x\n')
+	sheet 65 header < <(seq -f 'title %.0f' 50 && printf 'table,description\nd.t,x\n')
+	sheet 0 "" < <(echo domain,parent && seq 19 | awk '{ print "d" $1 ",d" $1 - 1 }')
+	sheet 69 "too deeply" < <(echo domain,parent && seq 100000 | awk '{ print "d" $1 ",d" $1 - 1 }')
+	sheet 0 d.o1000 <<<"job,inputs,outputs"$'\n'"e.j,$(numbered 1000 'd.i%.0f;'),$(numbered 1000 'd.o%.0f;')"
+	sheet 69 "1000000 edges" <<<"job,inputs,outputs"$'\n'"e.j,$(numbered 50000 'd.i%.0f;'),$(numbered 50000 'd.o%.0f;')"
+}
+
+@test "the pairs of a record of DataHub" {
+	jq -n 'def table: "urn:li:dataset:(urn:li:dataPlatform:hive,d.t,PROD)";
+		def fields(prefix): [range(20000) | "urn:li:schemaField:(\(table),\(prefix)\(.))"];
+		[{entityUrn: table, changeType: "UPSERT", aspectName: "upstreamLineage", aspect: {json:
+		{upstreams: [], fineGrainedLineages: [{upstreams: fields("a"), downstreams: fields("b")}]}}}]' >pairs.json
+	capped 69 "1000000 edges" meta-pull datahub pairs.json --source s
+}
+
+@test "a lake's long names and rows" {
+	lake_with a.csv 69 "4096 bytes" < <(text_of 4097 && printf ',b\n1,2\n3,4\n')
+	lake_with a.json 69 "" < <(printf '{"a":"' && text_of $((9 * MIB)) && echo '"}')
+}
+
+# delta_log COLUMNS KEYS
+delta_log() {
+	jq -nc --argjson counts "[$1, $2]" '{protocol: {minReaderVersion: 1, minWriterVersion: 2}}, {metaData: {id: "x",
+		format: {provider: "parquet"}, partitionColumns: [range($counts[1]) | "c\(.)"], schemaString:
+		({type: "struct", fields: [range($counts[0]) | {name: "c\(.)", type: "long"}]} | tojson)}}'
+}
+
+@test "a table format's columns and keys" {
+	local first=_delta_log/00000000000000000000.json
+	lake_with $first 0 c99999 < <(delta_log 100000 100)
+	lake_with $first 69 "100 partition" < <(delta_log 200 101)
+	lake_with $first 69 "200000 fields" < <(delta_log 200001 0)
+}
+
+# The lengths in these bytes count 400,001 empty elements, and 200,001 types of four bytes.
+@test "the members of a footer's schema, and text that unpacks to too much" {
+	lake_with a.parquet 69 "400000 elements" < <(printf 'PAR1\51\374\201\265\30' &&
+		head -c 400002 /dev/zero && printf '\207\32\6\0PAR1')
+	lake_with a.orc 69 "200000 types" < <(printf ORC && repeat 200001 $'\42\2\10\3' &&
+		printf '\10\204\352\60\202\364\3\3ORC\13')
+	lake_with a.csv.zst 69 "compression bomb" < <({ echo a,b && repeat 1000 "$(text_of 100000)"; } | zstd)
 }

@@ -173,3 +173,56 @@ columns() {
 	endless 65 "32 MiB" meta-query --sources /dev/stdin
 	endless 65 "16384" meta-pull csv - --source s
 }
+
+@test "a dictionary, and option files that include each other" {
+	META_DICTIONARY=<(text_of $((33 * MIB)) ' ') capped 65 "32 MiB" meta-load </dev/null
+	mkdir "$HOME"
+	echo "!include $HOME/.my.cnf" >"$HOME/.my.cnf"
+	use_server mariadb
+	capped 65 10 meta-query --store "$(database_url none)"
+}
+
+# definitions COUNT FORMAT: a rule over a chain of them. The format takes twice the next one's name.
+definitions() {
+	jq -n --argjson count "$1" --arg format "$2" '{rules: [{code: "r", where: "$d0"}], define: ([
+		(range($count) as $i | {"d\($i)": ($format | gsub("%"; "$d\($i + 1)"))}), {"d\($count)": "name = 1"}] | add)}'
+}
+
+@test "the definitions of rules" {
+	capped 0 "" meta-check rules - < <(definitions 18 %)
+	capped 65 20 meta-check rules - < <(definitions 21 %)
+	capped 65 "1 MiB" meta-check rules - < <(definitions 18 '% OR % OR % OR %')
+}
+
+@test "the keys of a table, and values that are tested one by one" {
+	local rules='"projection.enabled":"true","projection.k.type":"integer","projection.k.range":"1,1000000000"'
+	capped 0 "" meta-load < <(printf '{"partition_keys":[%s{"name":"k"}]}' "$(numbered 64 '{"name":"k%.0f"},')" | aspect schema)
+	capped 65 "limit of 64" meta-partitions a.b.c
+	capped 0 "" meta-load < <(printf '{"partition_keys":[{"name":"k","type":"int"}]}' | aspect schema)
+	capped 0 "" meta-load < <(printf '{"parameters":{%s}}' "$rules" | aspect properties)
+	capped 65 "limit of 2000000" meta-partitions a.b.c --count --where "k LIKE '%7'"
+	capped 65 "limit of 10000000" meta-partitions a.b.c
+}
+
+@test "the groups of one row" {
+	capped 0 "" meta-load < <(printf '{"tags":[%s"x"],"terms":[%s"x"]}' "$(numbered 5000 '"%.0f",')"{,} | aspect business)
+	capped 64 "1000000 groups" meta-query --type tab --group-by business.tags,business.terms
+}
+
+# edges <PAIRS
+edges() {
+	awk '{ printf "{\"kind\":\"relation\",\"type\":\"derives\",\"src\":\"a.b.%s\",\"dst\":\"a.b.%s\"}\n", $1, $2 }' |
+		meta-load >/dev/null
+}
+
+@test "the nodes of a map" {
+	seq -f 'c t%.0f' 29999 | edges
+	capped 0 t29999 meta-lineage down a.b.c --format html
+	edges <<<'c last'
+	capped 64 30000 meta-lineage down a.b.c --format html
+}
+
+@test "the search for paths, in a tangle that leads only back" {
+	printf '%s\n' 'c hub' 'hub end' 'hub t1' t{1..30}' 't{1..30} t{1..30}' hub' | edges
+	capped 69 "20000000 steps" meta-lineage path a.b.c a.b.end --limit 5
+}
