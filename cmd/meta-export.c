@@ -5,7 +5,6 @@
 #include "query/export.h"
 #include "query/export_datahub.h"
 #include "query/export_openlineage.h"
-#include "store/erase.h"
 #include "sync/history_export.h"
 
 static const char usage[] =
@@ -49,9 +48,7 @@ run(struct job *job, char *const *names, struct error *e)
 		return history_export(&c->store, &job->out, e);
 	if (text_equal(job->form, "records"))
 		return export_records(c, job->with_dormant, &job->out, e);
-	int result = export_foreign(job, names[0] ? &job->urns : NULL, e);
-
-	return result < 0 || erase_check_spared(&c->store, e) < 0 ? -1 : result;
+	return export_foreign(job, names[0] ? &job->urns : NULL, e);
 }
 
 static void

@@ -172,7 +172,7 @@ teardown() {
 	try overtakes 1 meta-search 订单 --limit 1000
 }
 
-@test "an export fails if a prune erases what it is reading" {
+@test "a reader fails if a prune erases what it is reading" {
 	begin_with mariadb
 	meta-load day1
 	run -75 with_fault "meta-load day2 && meta-admin prune --history 0" 'send SELECT row_id, writer, type*' 1 meta-export
@@ -180,6 +180,11 @@ teardown() {
 	lacks "$output" '"end"'
 	run -75 with_fault "meta-set hive.dw.t1 owner=wu && meta-admin prune --history 0" 'send SELECT row_id, writer, name*' 1 meta-export datahub
 	has "$output" "was pruned while it was being read"
+	for reader in "meta-show hive.dw.t1" "meta-query hive.dw.t1" "meta-report cost" "meta-lineage impact --drop hive.dw.t1"; do
+		# shellcheck disable=SC2086 # a command and its words
+		run -75 with_fault "meta-set hive.dw.t1 owner=u$RANDOM && meta-admin prune --history 0" 'send SELECT row_id, id, flags*' 1 $reader
+		has "$output" "was pruned while it was being read"
+	done
 }
 
 @test "eight loaders take turns on SQLite, and eight readers see whole loads" {

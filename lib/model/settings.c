@@ -21,6 +21,7 @@ config_path(struct arena *arena, const char *name, const char *file)
 int
 settings_load(struct settings *s, struct error *e)
 {
+	s->late = arena_alloc(&s->arena, sizeof *s->late);
 	if (!s->store)
 		s->store = path_variable("META_STORE");
 	s->store_is_default = !s->store;
@@ -40,6 +41,10 @@ settings_load(struct settings *s, struct error *e)
 int
 settings_finish(struct settings *s, int result, const struct error *e)
 {
+	if (s->late && s->late->status)
+		result = error_report(s->late);
+	else if (result < 0)
+		result = error_report(e);
 	arena_free(&s->arena);
-	return result < 0 ? error_report(e) : result;
+	return result;
 }

@@ -11,6 +11,7 @@ struct settings {
 	const char *as;      /* the user or role whose view an administrator asks for, or NULL */
 	const char *sources; /* the registry's path */
 	bool store_is_default;
+	struct error *late; /* takes a failure that shows only as the store is closed */
 	struct registry registry;
 	struct arena arena;
 };
@@ -26,7 +27,7 @@ struct settings {
 
 /* Fills in what the options left out, and loads the dictionary and the registry. */
 int settings_load(struct settings *s, struct error *e);
-/* Frees the settings, and returns a command's exit code: `result`, or e's if that is -1. */
+/* Frees the settings, and returns the exit code: a late failure's, else `result`, or e's for -1. */
 int settings_finish(struct settings *s, int result, const struct error *e);
 
 #endif

@@ -7,7 +7,6 @@
 #include "model/record.h"
 #include "store/access.h"
 #include "store/coverage.h"
-#include "store/erase.h"
 
 enum {
 	/* More than a platform's tables and jobs, which come again and again. Runs come once. */
@@ -118,7 +117,7 @@ write_sorted(struct exporter *x, struct output *out, struct error *e)
 	    add_grants(x, e) < 0)
 		return -1;
 	/* With facts missing, its scopes would delete them wherever it is loaded. */
-	if (erase_check_spared(&x->catalog->store, e) < 0)
+	if (store_check_spared(&x->catalog->store, e) < 0)
 		return -1;
 	struct buf *begin = output_open_record(out, "begin");
 

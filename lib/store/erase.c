@@ -163,16 +163,3 @@ erase_compact(struct erasure *x, struct error *e)
 	error_add_place(e, "it is pruned, but cannot be compacted");
 	return store_fail(s, e);
 }
-
-int
-erase_check_spared(struct store *s, struct error *e)
-{
-	int64_t horizon;
-
-	if (db_query_int(s->db, &horizon, e, "SELECT horizon FROM mp_meta") < 0)
-		return store_fail(s, e);
-	if (horizon <= s->revision)
-		return 0;
-	error_fill(e, E_TRY_AGAIN, "load %jd was pruned while it was being read", s->revision);
-	return store_fail(s, e);
-}

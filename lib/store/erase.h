@@ -25,7 +25,4 @@ int erase_log(struct erasure *x, const struct load_entry *first, int64_t time, s
 /* Gives a file's free pages back. A server uses them again by itself. */
 int erase_compact(struct erasure *x, struct error *e);
 
-/* For a reader, when it has read all: fails if a prune has meanwhile passed its revision. */
-int erase_check_spared(struct store *s, struct error *e);
-
 #endif

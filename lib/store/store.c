@@ -234,6 +234,7 @@ check_may_write(const struct store *s, struct error *e)
 int
 store_lock(struct store *s, struct error *e)
 {
+	s->late = NULL;
 	return check_may_write(s, e) < 0 ? -1 : lock(s, e);
 }
 
@@ -265,6 +266,7 @@ store_open_scratch(struct store *s, struct error *e)
 	s->shown = "in a temporary file";
 	s->path = NULL;
 	s->is_missing = true;
+	s->late = NULL;
 	s->db = db_open_scratch(e);
 	return s->db ? migrate(s, e) : store_fail(s, e);
 }
@@ -341,6 +343,8 @@ store_open(struct store *s, const struct settings *settings, enum store_mode mod
 	}
 	if ((head.format < STORE_FORMAT && migrate(s, e) < 0) || store_read_rights(s, e) < 0)
 		return -1;
+	if (mode == STORE_READ || mode == STORE_READ_OR_EMPTY)
+		s->late = settings->late;
 	return mode == STORE_AMEND ? store_need_administrator(s, "amend the store", e) : 0;
 }
 
@@ -362,9 +366,25 @@ store_expect_one_pass(struct store *s, struct error *e)
 	return store_limit_cache(s, 2048, e);
 }
 
+int
+store_check_spared(struct store *s, struct error *e)
+{
+	if (db_query_int(s->db, &s->horizon, e, "SELECT horizon FROM mp_meta") < 0)
+		return store_fail(s, e);
+	if (s->horizon <= s->revision)
+		return 0;
+	error_fill(e, E_TRY_AGAIN, "load %jd was pruned while it was being read", s->revision);
+	return store_fail(s, e);
+}
+
 void
 store_close(struct store *s)
 {
+	struct error e;
+
+	/* A connection that breaks only now has cost the reader nothing. */
+	if (s->late && store_check_spared(s, &e) < 0 && s->horizon > s->revision)
+		*s->late = e;
 	db_close(s->db);
 	store_forget_rights(s);
 	arena_free(&s->arena);

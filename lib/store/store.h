@@ -32,9 +32,10 @@ struct store {
 	bool
 	    has_twins; /* it has ever held a `same_as`; until then, readers need not look for one */
 	int64_t revision;
-	int64_t horizon;  /* history is pruned: no revision before this one can be read */
-	int64_t last_row; /* all tables draw the ids of their rows from one sequence */
-	int64_t restored; /* a hash of the history that it was made from, or 0 */
+	int64_t horizon;    /* history is pruned: no revision before this one can be read */
+	int64_t last_row;   /* all tables draw the ids of their rows from one sequence */
+	int64_t restored;   /* a hash of the history that it was made from, or 0 */
+	struct error *late; /* as in struct settings; NULL for a writer */
 
 	/* store/access.h tells of these. */
 	const char *tenant;    /* or NULL */
@@ -52,6 +53,9 @@ int store_open(
     struct store *s, const struct settings *settings, enum store_mode mode, struct error *e);
 /* Opens an empty store that is gone once closed. */
 int store_open_scratch(struct store *s, struct error *e);
+/* Fails if a prune has meanwhile passed the pinned revision, so that rows may have been missed. */
+int store_check_spared(struct store *s, struct error *e);
+/* For a reader it makes that check, whose failure becomes the command's: see struct settings. */
 void store_close(struct store *s);
 
 /* For a reader that passes over rows once: a small cache is reused, and a large one only grows. */
