@@ -92,6 +92,11 @@ candidates() {
 	same "$(candidates meta-pull --source hive '')" "$kinds events"
 	same "$(candidates meta-check --sources index.json protocol '')" "http exec"
 	same "$(candidates meta-export '')" "records openlineage datahub ddl"
+	same "$(candidates meta-report unused --code '')" "unused_table unused_column unknown"
+	for dialect in $(candidates meta-lineage impact --dialect ''); do
+		meta-lineage explain --dialect "$dialect" <<<'SELECT 1' >/dev/null
+	done
+	same "$dialect" duckdb
 	same "$(candidates urn to '')" "asset datahub openlineage"
 	same "$(candidates urn make '')$(candidates meta-query --limit '')$(candidates absent '')" ""
 	same "$(candidates meta-load one two '')" /

@@ -111,6 +111,8 @@ c.top 0 0 1"
 	has "$output" "table dws.member_points 1 1 nothing is wanting"
 	has "${lines[-1]}" "source urn:datacenter:source:loyalty 0.83 0.5"
 	has "$(rows "$DEMO" '.urn, .parts.freshness' quality --now 2024-06-09)" "dws.member_points 0"
+	same "$(meta-report quality --store "$DEMO" --by owner | jq -c 'select(.kind == "total") | keys' | sort -u)" \
+		'["count","kind","of","owner","score"]'
 }
 
 @test "stored quality scores move the ranking of search, and yield to a monitor's own" {

@@ -49,8 +49,7 @@ run_explain(const char *name, char **argv)
 	const char *format = "ndjson";
 	strings pairs = {0};
 	const struct opt opts[] = {
-	    OPT_TEXT(
-		"dialect", "NAME", &dialect, "hive, spark, trino and so on: see metapipe-sql(7)"),
+	    OPT_TEXT("dialect", "NAME", &dialect, SQL_DIALECTS_HELP),
 	    OPT_TEXT("default-db", "DB", &x.defaults.default_db,
 		"the database of tables that name none"),
 	    OPT_TEXT(

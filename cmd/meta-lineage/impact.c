@@ -238,7 +238,7 @@ run_impact(const char *name, char **argv)
 	const struct opt opts[] = {
 	    OPT_LIST("drop", "URN", &g.drops, "as if this table or column were dropped"),
 	    OPT_LIST("ddl", "FILE", &g.scripts, "as if these ALTER and DROP statements were run"),
-	    OPT_TEXT("dialect", "NAME", &dialect, "that of the statements (hive)"),
+	    OPT_TEXT("dialect", "NAME", &dialect, "of the statements: " SQL_DIALECTS_HELP),
 	    OPT_TEXT(
 		"default-db", "DB", &g.ddl.default_db, "the database of tables that name none"),
 	    OPT_TEXT("default-source", "NAME", &g.ddl.default_source, "the source of their tables"),

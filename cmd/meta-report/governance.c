@@ -92,6 +92,16 @@ parse_now(const char *text)
 	return time % REPORT_DAY || strchr(text, ':') ? time : time + REPORT_DAY - TIMESTAMP_SECOND;
 }
 
+static const char *
+describe_codes(struct arena *arena, const char *const *codes)
+{
+	const char *text = arena_printf(arena, "only such rows: %s", codes[0]);
+
+	for (size_t i = 1; codes[i]; i++)
+		text = arena_printf(arena, "%s%s%s", text, codes[i + 1] ? ", " : " or ", codes[i]);
+	return text;
+}
+
 static void
 parse_arguments(struct request *r, char **argv, const struct opt *own, const char *usage)
 {
@@ -105,7 +115,8 @@ parse_arguments(struct request *r, char **argv, const struct opt *own, const cha
 	    OPT_LIST("owner", "NAME", &b->owners, "only what this owner has"),
 	    OPT_LIST("department", "NAME", &b->departments, "only what this department has"),
 	    OPT_LIST("where", "CONDITION", &b->where, "only what meets it"),
-	    OPT_LIST("code", "CODE", &b->codes, "only rows of these codes"),
+	    OPT_LIST("code", "CODE", &b->codes,
+		describe_codes(&r->settings.arena, r->report->form.codes)),
 	    OPT_TEXT("by", "KEY", &by, "totals in place of the rows: owner or department"),
 	    OPT_COUNT("limit", "N", &b->limit, "only the worst N"),
 	    OPT_TEXT("now", "TIME", &now, "as of then, or \"now\" (the newest time in the data)"),

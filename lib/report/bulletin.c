@@ -83,6 +83,13 @@ add_columns(struct bulletin *b, const char *const *names)
 		VEC_PUSH(&b->table.columns, *names);
 }
 
+/* Where they are ordered by a mean, they hold only rows of the first code. */
+static bool
+groups_count_codes(const struct bulletin_form *form)
+{
+	return !form->mean;
+}
+
 static void
 choose_columns(struct bulletin *b)
 {
@@ -99,7 +106,8 @@ choose_columns(struct bulletin *b)
 	if (form->mean)
 		VEC_PUSH(&b->table.columns, form->mean);
 	add_columns(b, form->sums);
-	add_columns(b, form->codes);
+	if (groups_count_codes(form))
+		add_columns(b, form->codes);
 }
 
 int
@@ -244,7 +252,7 @@ put_total(struct bulletin *b, const struct bulletin_total *total)
 		    &b->row, form->mean, total->mean_sum / (double)total->codes[0], 2);
 	for (size_t i = 0; form->sums[i]; i++)
 		bulletin_put_rounded(&b->row, form->sums[i], total->sums[i], 2);
-	for (size_t i = 0; form->codes[i]; i++)
+	for (size_t i = 0; (total == b->total || groups_count_codes(form)) && form->codes[i]; i++)
 		json_put_int(&b->row, form->codes[i], total->codes[i]);
 }
 

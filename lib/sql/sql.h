@@ -35,6 +35,9 @@ enum sql_dialect {
 
 /* In the order of the enum, and ending with NULL. */
 extern const char *const sql_dialect_names[];
+/* The same, as a flag's help lists its values. */
+#define SQL_DIALECTS_HELP \
+	"hive (the default), spark, trino, flink, clickhouse, mysql, postgres, snowflake, bigquery or duckdb"
 /* Takes any letter case, and other names in use, such as "presto" and "postgresql". */
 bool sql_dialect_find(const char *name, enum sql_dialect *dialect);
 

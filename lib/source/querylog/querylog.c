@@ -108,7 +108,7 @@ static const struct connector_option options[] = {
     {"date_order", OPT_KIND_TEXT, "ORDER", "querylog, for dates such as 01/02/2024: dmy or mdy"},
     {"default_source", OPT_KIND_TEXT, "NAME", "querylog: the source of the tables that it names"},
     {"default_db", OPT_KIND_TEXT, "NAME", "querylog: the database of tables named without one"},
-    {"dialect", OPT_KIND_TEXT, "DIALECT", "querylog: hive (the default), spark, trino and so on"},
+    {"dialect", OPT_KIND_TEXT, "DIALECT", "querylog: " SQL_DIALECTS_HELP},
     {"encoding", OPT_KIND_TEXT, "NAME", "querylog: a CSV file's encoding, such as GBK (UTF-8)"},
     {"timezone", OPT_KIND_TEXT, "ZONE", "querylog: of its days, and of times without one (UTC)"},
     {0},

@@ -194,7 +194,7 @@ pull_scripts(void *state, struct batch_writer *out, struct error *e)
 static const struct connector_option options[] = {
     {"default_source", OPT_KIND_TEXT, "NAME", "the source of the tables that SQL names"},
     {"default_db", OPT_KIND_TEXT, "NAME", "in SQL, the database of tables named without one"},
-    {"dialect", OPT_KIND_TEXT, "DIALECT", "of SQL: hive (the default), spark, trino and so on"},
+    {"dialect", OPT_KIND_TEXT, "DIALECT", "of SQL: " SQL_DIALECTS_HELP},
     {"encoding", OPT_KIND_TEXT, "NAME", "the files' encoding, such as GBK (UTF-8)"},
     {"var", OPT_KIND_LIST, "NAME=VALUE", "the value of a variable"},
     {0},
