@@ -1,7 +1,8 @@
 /*
  * A plan holds every entity that its unit names, and a scheduler's backfill names millions of runs.
  * Where nothing else in a unit bears on its runs, they are planned a slice at a time, after the
- * rest and within the same revision.
+ * rest and within the same revision. Each slice goes in the order of its names: a scheduler gives
+ * runs by time, but they are read by job, and rows that lie together are read together.
  */
 #ifndef SYNC_SLICES_H
 #define SYNC_SLICES_H
