@@ -79,10 +79,19 @@ double_slots(struct keyset *set)
 	}
 }
 
+/* A large set gives up some speed to save memory. */
+static bool
+is_crowded(const struct keyset *set)
+{
+	const size_t large = 1 << 22;
+
+	return set->ends.count >= set->slot_count / 4 * (set->slot_count < large ? 2 : 3);
+}
+
 uint32_t
 keyset_add(struct keyset *set, const void *key, size_t len)
 {
-	if (set->ends.count * 2 >= set->slot_count)
+	if (is_crowded(set))
 		double_slots(set);
 	uint64_t hash = hash_bytes(key, len);
 	uint32_t *slot = find_slot(set, key, len, hash);

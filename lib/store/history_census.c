@@ -4,6 +4,11 @@
 
 #include "base/text.h"
 
+enum {
+	/* Among a billion keys, two share so many once in 10^11 histories. */
+	KEY_HASH_BYTES = 12,
+};
+
 static int64_t *
 tally_of(struct history_census *c, int64_t revision)
 {
@@ -68,7 +73,7 @@ static bool
 claim_key(struct history_census *c, const struct history_entry *entry)
 {
 	XXH128_hash_t hash = XXH3_128bits(c->key.data, c->key.len);
-	uint32_t place = keyset_add(&c->keys, &hash, sizeof hash);
+	uint32_t place = keyset_add(&c->keys, &hash, KEY_HASH_BYTES);
 
 	buf_clear(&c->key);
 	if (place == c->key_ends.count)
