@@ -120,6 +120,20 @@ nothing_leaked() {
 	nothing_leaked
 }
 
+@test "in a URL in an event, while an offset and the end of a comment stay whole" {
+	echo '{"kind":"aspect","urn":"s.d.t","aspect":"properties","value":{"description":"ftp://etl:hunter2@h/a"}}' >in/feed
+	take events in/feed s
+	has "$(meta-query s.d.t)" 'ftp://etl:***@h/a'
+	echo '{"kind":"end","offset":"https://h/changes?delta_token=7"}' >in/answer
+	has "$(meta-pull exec cat --arg in/answer --source app)" 'delta_token=7'
+	mkdir in/repo
+	echo 'CREATE TABLE d.a (x INT); CREATE TABLE d.b (x INT);
+		/* http://wiki/p?token=hunter2*/ INSERT INTO d.b SELECT x FROM d.a' >in/repo/job.sql
+	take sql in/repo r
+	has "$(meta-lineage up r.d.b.x)" field:r.d.a.x
+	nothing_leaked
+}
+
 SCRIPT="-- was jdbc:mysql://db1/d?user=etl&password=hunter2
 /* password=hunter2*/
 SET spark.jdbc.url=jdbc:mysql://db1/d?user=etl&password=hunter2;

@@ -101,7 +101,7 @@ find_cut_password(const char *text, size_t len, size_t start)
 
 /*
  * From the start of a password to its @. It may itself hold @ and /. Where there is doubt, as after
- * a space or a quote, an @ counts only before a server.
+ * a space, a quote or `?key=`, an @ counts only before a server.
  */
 static struct span
 find_password(const char *text, size_t len, size_t start, bool is_doubtful)
@@ -112,7 +112,8 @@ find_password(const char *text, size_t len, size_t start, bool is_doubtful)
 
 	while (digits < end && isdigit((unsigned char)text[digits]))
 		digits++;
-	bool may_be_port = digits > start && digits < end && is_one_of(text[digits], "/,;?: \"");
+	bool may_be_port = digits > start && digits < end &&
+	    (is_one_of(text[digits], "/,;?#): \"") || !isascii(text[digits]));
 
 	if (!memchr(text + start, '@', end - start))
 		return is_doubtful || may_be_port ? found : find_cut_password(text, len, start);
@@ -120,6 +121,8 @@ find_password(const char *text, size_t len, size_t start, bool is_doubtful)
 		if (is_one_of(text[at], " \t\"")) {
 			if (found.end || may_be_port || is_doubtful)
 				break;
+			is_doubtful = true;
+		} else if (text[at] == '=' && memchr(text + start, '?', at - start)) {
 			is_doubtful = true;
 		} else if (text[at] == ':' && at + 2 < end && text[at + 1] == '/' &&
 		    text[at + 2] == '/') {
@@ -142,6 +145,17 @@ find_login(const char *text, size_t len, size_t at, char separator)
 		at++;
 	return at < end && text[at] == separator ? find_password(text, len, at + 1, false)
 						 : (struct span){0};
+}
+
+/* At the colon that ends a scheme. */
+static struct span
+find_url_login(const char *text, size_t len, size_t colon)
+{
+	if (len - colon > 3 && text[colon + 1] == '/' && text[colon + 2] == '/')
+		return find_login(text, len, colon + 3, ':');
+	if (ends_with(text, colon, "oracle:thin") || ends_with(text, colon, "oracle:oci"))
+		return find_login(text, len, colon + 1, '/');
+	return (struct span){0};
 }
 
 /* At the colon of `user:password@host/`, with no scheme before it or a mistyped one. */
@@ -221,11 +235,9 @@ find_secret(const char *text, size_t len, size_t at)
 	if (text[at] == '=' || joins_quoted(text, len, at))
 		return follows_secret_key(text, at) ? find_value(text, len, at + 1)
 						    : (struct span){0};
-	if (len - at > 3 && text[at + 1] == '/' && text[at + 2] == '/')
-		return find_login(text, len, at + 3, ':');
-	if (ends_with(text, at, "oracle:thin") || ends_with(text, at, "oracle:oci"))
-		return find_login(text, len, at + 1, '/');
-	return find_bare_login(text, len, at);
+	struct span login = find_url_login(text, len, at);
+
+	return login.end ? login : find_bare_login(text, len, at);
 }
 
 void
@@ -248,54 +260,85 @@ secret_mask(struct buf *out, const char *text, size_t len)
 	buf_add(out, text + copied, len - copied);
 }
 
-/* Chinese prose puts no space after a URL. */
-static bool
-is_url_byte(unsigned char c)
+/* In prose, JSON or SQL. No mask may take the end of a string or of a comment. */
+static size_t
+find_url_end(const char *text, size_t len, size_t at)
 {
-	return c > ' ' && c < 0x7f && !strchr("\"'\\`<>", c);
+	while (at < len && (unsigned char)text[at] > ' ' && text[at] != '"' && text[at] != '\'' &&
+	    text[at] != '\\' && !(text[at] == '*' && at + 1 < len && text[at + 1] == '/'))
+		at++;
+	return at;
 }
 
-/* The next URL, from its `://`, that has the bytes which a secret needs. */
+/* The value of a URL's option. Chinese prose puts no space after it, and nor does a bracket. */
 static struct span
-find_suspect_url(const char *text, size_t len, size_t at)
+find_option_value(const char *text, size_t len, size_t at)
 {
+	struct span value = {at, at};
+	int depth = 0;
+
+	for (; value.end < len && !is_one_of(text[value.end], "&;"); value.end++) {
+		depth += is_one_of(text[value.end], "([") - is_one_of(text[value.end], ")]");
+		if (depth < 0 || (!isascii(text[value.end]) && isascii(text[at])))
+			break;
+	}
+	return value;
+}
+
+/* The secret that the byte at `at` introduces, in a URL that ends at `len`. */
+static struct span
+find_url_secret(const char *text, size_t len, size_t at)
+{
+	size_t end = at + 1;
+
+	if (text[at] == ':')
+		return find_url_login(text, len, at);
+	if (text[at] != '?' && text[at] != '&' && text[at] != ';')
+		return (struct span){0};
+	while (end < len && is_name_byte(text[end]))
+		end++;
+	if (end == len || text[end] != '=' || !secret_is_key(text + at + 1, end - at - 1))
+		return (struct span){0};
+	return find_option_value(text, len, end + 1);
+}
+
+/* Of the URLs that hold `mark`. */
+static void
+mask_urls_with(struct buf *text, size_t start, const char *mark)
+{
+	struct buf masked = {0};
+	size_t copied = start;
 	const char *found;
 
-	while ((found = memmem(text + at, len - at, "://", 3))) {
-		struct span url = {(size_t)(found - text), (size_t)(found - text)};
-		bool is_suspect = false;
-		bool has_options = false;
+	for (size_t at = start;
+	     (found = memmem(text->data + at, text->len - at, mark, strlen(mark)));) {
+		at = (size_t)(found - text->data);
+		for (size_t end = find_url_end(text->data, text->len, at); at < end; at++) {
+			struct span secret = find_url_secret(text->data, end, at);
 
-		for (; url.end < len && is_url_byte((unsigned char)text[url.end]); url.end++) {
-			has_options |= text[url.end] == '?' || text[url.end] == ';';
-			is_suspect |= text[url.end] == '@' || (has_options && text[url.end] == '=');
+			if (secret.start == secret.end)
+				continue;
+			buf_add(&masked, text->data + copied, secret.start - copied);
+			buf_add_text(&masked, "***");
+			copied = secret.end;
+			at = secret.end - 1;
 		}
-		if (is_suspect)
-			return url;
-		at = url.end;
 	}
-	return (struct span){len, len};
+	if (copied > start) {
+		buf_add(&masked, text->data + copied, text->len - copied);
+		buf_set_len(text, start);
+		buf_add(text, masked.data, masked.len);
+	}
+	buf_free(&masked);
 }
 
 void
 secret_mask_urls(struct buf *text, size_t start)
 {
-	struct span url = find_suspect_url(buf_text(text), text->len, start);
-	size_t first = url.start;
-	struct buf rest = {0};
-
-	if (first == text->len)
+	if (text->len == start)
 		return;
-	while (url.start < text->len) {
-		struct span next = find_suspect_url(text->data, text->len, url.end);
-
-		secret_mask(&rest, text->data + url.start, url.end - url.start);
-		buf_add(&rest, text->data + url.end, next.start - url.end);
-		url = next;
-	}
-	buf_set_len(text, first);
-	buf_add(text, rest.data, rest.len);
-	buf_free(&rest);
+	mask_urls_with(text, start, "://");
+	mask_urls_with(text, start, "jdbc:oracle:");
 }
 
 void

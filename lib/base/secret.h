@@ -19,7 +19,7 @@ bool secret_is_key(const char *key, size_t len);
 void secret_mask(struct buf *out, const char *text, size_t len);
 /*
  * Masks likewise, in place and from `start`, but only within URLs: in prose, `pass=1` is no secret.
- * A URL ends at a quote or a backslash, so JSON stays JSON.
+ * A URL ends at a quote, a backslash or the end of a comment, so JSON and SQL stay whole.
  */
 void secret_mask_urls(struct buf *text, size_t start);
 /* Appends text with *** wherever a secret that we hold stands in it. That may be NULL. */

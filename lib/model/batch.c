@@ -38,6 +38,7 @@ batch_begin(struct batch_writer *b, const char *mode)
 	}
 	output_close_record(b->out);
 	output_flush(b->out);
+	b->out->masks_urls = b->is_pulled;
 }
 
 struct buf *
@@ -127,6 +128,8 @@ batch_end(struct batch_writer *b, const struct json *model)
 {
 	struct buf *record = output_open_record(b->out, "end");
 
+	/* An offset goes back to its source as it came. */
+	b->out->masks_urls = false;
 	json_put_text(record, "source", b->source);
 	json_put_int(record, "count", b->count);
 	if (b->offset.len)

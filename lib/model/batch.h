@@ -9,6 +9,7 @@ struct batch_writer {
 	struct output *out;
 	const char *source; /* of every record; NULL when each names its own */
 	const char *base;   /* the source's stamp that the batch builds on, or NULL */
+	bool is_pulled;     /* people paste addresses into any text: all but `end` is masked */
 	int64_t count;
 	int64_t problems;
 	struct buf offset; /* a JSON value for `end`, or empty; whoever fills it frees it */

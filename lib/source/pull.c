@@ -78,9 +78,11 @@ read_base(const struct pull_request *request, char base[STAMP_SIZE], struct erro
 }
 
 int
-pull_end(const struct pull_request *request, struct batch_writer *batch, int result,
-    const struct error *e)
+pull_end(
+    const struct pull_request *request, struct batch_writer *batch, int result, struct error *e)
 {
+	if (result == 0 && request->store)
+		result = store_check_spared(request->store, e);
 	if (result < 0)
 		put_failure(batch, request->source_name, e);
 	else
@@ -96,7 +98,7 @@ pull_end(const struct pull_request *request, struct batch_writer *batch, int res
 int
 pull_run(const struct pull_request *request, struct output *out, struct error *e)
 {
-	struct batch_writer batch = {.out = out, .source = request->source};
+	struct batch_writer batch = {.out = out, .source = request->source, .is_pulled = true};
 	char base[STAMP_SIZE];
 
 	if (request->connector->adds_up) {
@@ -104,8 +106,6 @@ pull_run(const struct pull_request *request, struct output *out, struct error *e
 			return -1;
 		batch.base = base;
 	}
-	/* People paste addresses into comments and views, whatever the source. */
-	out->masks_urls = true;
 	progress_stage("pulling", PROGRESS_LINES_WRITTEN);
 	batch_begin(&batch, pull_mode_name(request->mode));
 	if (out->failure)

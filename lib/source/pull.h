@@ -11,7 +11,7 @@ int pull_run(const struct pull_request *request, struct output *out, struct erro
 /* Writes just the records, into a batch that is open. With no targets it does not connect. */
 int pull_into(const struct pull_request *request, struct batch_writer *batch, struct error *e);
 /* Ends a batch whose records were written with that result, 0 or -1. Returns as pull_run does. */
-int pull_end(const struct pull_request *request, struct batch_writer *batch, int result,
-    const struct error *e);
+int pull_end(
+    const struct pull_request *request, struct batch_writer *batch, int result, struct error *e);
 
 #endif

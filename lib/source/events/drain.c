@@ -408,7 +408,7 @@ drain_run(struct settings *settings, const struct pull_arguments *arguments, str
 		.is_whole = is_whole,
 		.refuse = refuse,
 		.gap = report_gap},
-	    .batch.out = out,
+	    .batch = {.out = out, .is_pulled = true},
 	    .hints.request = &d.request,
 	    .records.request = &d.request};
 	int result = prepare(&d, settings, arguments, e);
