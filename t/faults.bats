@@ -185,6 +185,11 @@ teardown() {
 		run -75 with_fault "meta-set hive.dw.t1 owner=u$RANDOM && meta-admin prune --history 0" 'send SELECT row_id, id, flags*' 1 $reader
 		has "$output" "was pruned while it was being read"
 	done
+	for writer in "meta-diff day2" "meta-lineage propagate" "meta-report quality --facts"; do
+		# shellcheck disable=SC2086
+		run -75 with_fault "meta-set hive.dw.t1 owner=u$RANDOM && meta-admin prune --history 0" 'send SELECT row_id, id, flags*' 1 $writer
+		lacks "$output" '"kind":"end"'
+	done
 }
 
 @test "eight loaders take turns on SQLite, and eight readers see whole loads" {

@@ -149,7 +149,8 @@ write_facts(struct request *r, struct estate *estate, struct output *out, struct
 
 	batch_begin(&batch, "full");
 	if (estate_open(estate, &r->settings, e) < 0 ||
-	    quality_write_facts(estate, &batch, r->bulletin.now, e) < 0)
+	    quality_write_facts(estate, &batch, r->bulletin.now, e) < 0 ||
+	    store_check_spared(&estate->catalog.store, e) < 0)
 		return -1;
 	batch_end(&batch, NULL);
 	return 0;

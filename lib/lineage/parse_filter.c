@@ -129,6 +129,8 @@ copy_stretch(struct survey *survey, struct stretch *stretch, struct error *e)
 	VEC_EACH(sql, &stretch->dependents)
 		if (found >= 0)
 			found = parse_put_builder(c.run, sql, e);
+	if (found >= 0 && store_check_spared(&c.run->catalog.store, e) < 0)
+		found = -1;
 	if (found >= 0 && c.run->in_batch)
 		put_end(&c);
 	spool_reader_free(&c.lines);

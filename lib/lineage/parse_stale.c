@@ -136,6 +136,8 @@ sweep_writer(struct sweep *s, struct error *e)
 	}
 	if (!s->run->in_batch)
 		return 0;
+	if (store_check_spared(&s->run->catalog.store, e) < 0)
+		return -1;
 	put_end(s->run, s->writer);
 	return 1;
 }

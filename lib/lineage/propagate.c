@@ -277,7 +277,7 @@ write_batch(struct propagation *p, struct error *e)
 	put_description_of_self(p);
 	put_unknown_levels(p);
 	put_columns(p);
-	if (put_scopes(p, e) < 0)
+	if (put_scopes(p, e) < 0 || store_check_spared(&p->heritage.catalog->store, e) < 0)
 		return -1;
 	put_summary(p);
 	batch_end(&p->batch, NULL);

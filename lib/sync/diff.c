@@ -272,7 +272,8 @@ write_plan(struct printer *p, const struct stamps *base, struct error *e)
 	write_begin(p, base);
 	VEC_EACH(rename, &p->plan.renames)
 		write_rename(p, rename);
-	if (write_facts(p, e) < 0 || write_slices(p, e) < 0)
+	if (write_facts(p, e) < 0 || write_slices(p, e) < 0 ||
+	    store_check_spared(p->screened.store, e) < 0)
 		return -1;
 	write_scopes(p);
 	write_grants(p);
