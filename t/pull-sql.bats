@@ -233,3 +233,28 @@ pipe.sql: it is not a regular file"
 	ln -s ../other repo/linked
 	same "$(pull | having sql)" "linked.k real.j"
 }
+
+@test "ALTER and COMMENT ON give comments, in the file of the CREATE or in another" {
+	local create='CREATE TABLE d.t (a INT, b INT, c INT) STORED AS TEXTFILE;'
+	local later="ALTER TABLE d.t ADD COLUMNS (k INT COMMENT '新列'); ALTER TABLE d.t CHANGE a id INT COMMENT '主键';
+		COMMENT ON COLUMN d.t.b IS '乙'; COMMENT ON INDEX i IS 'x'; COMMENT ON COLUMN d.t.c IS NULL;"
+	for last in "ALTER TABLE d.t SET TBLPROPERTIES ('x'='y', 'comment'='宽表')" "COMMENT ON TABLE d.t IS '宽表'" \
+		"ALTER TABLE d.t COMMENT = '宽表'"; do
+		for file in a.sql z.sql; do
+			mkdir "$file$((++n))"
+			echo "$create" >"$file$n/a.sql"
+			echo "$later $last" >>"$file$n/$file"
+			same "$(facts "$file$n" | jq -r 'select(.urn // "" | endswith("d.t")).value |
+				.description, .format, .columns[]?.comment | values' | xargs)" "宽表 text 主键 乙 新列"
+		done
+	done
+}
+
+@test "a table whose CREATE cannot be read keeps its database too" {
+	mkdir repo
+	echo 'CREATE TABLE ods.t (a INT); CREATE TABLE dw.u (a INT);' >repo/ddl.sql
+	meta-pull sql repo --source r | meta-load
+	echo 'CREATE TABLE ods.t (a INT，b INT); CREATE TABLE dw.u (a INT);' >repo/ddl.sql
+	meta-pull sql repo --source r | meta-load || same $? 69
+	same "$(meta-query db:r.ods r.ods.t --count | jq .count)" 2
+}

@@ -254,6 +254,8 @@ add_change(struct ddl *d, const struct sql_change *change)
 	struct table_schema table;
 	struct entity *entity;
 
+	if (change->kind == SQL_COMMENT)
+		return 0;
 	if (change->kind == SQL_DROP_DATABASE)
 		return drop_database(d, change);
 	if (change->kind == SQL_SWAP_TABLES)

@@ -176,6 +176,7 @@ enum alteration_kind {
 	ALTER_REPLACE, /* all columns */
 	ALTER_RENAME,
 	ALTER_SWAP,
+	ALTER_COMMENT, /* on the table, or on its `column` */
 };
 
 struct alteration {
@@ -185,6 +186,7 @@ struct alteration {
 	struct table_name other;    /* ALTER_RENAME, ALTER_SWAP */
 	const struct word *column;  /* the old name */
 	struct column_def *columns; /* the new definitions */
+	const char *comment;        /* ALTER_COMMENT */
 	bool is_first;
 	const struct word *after;
 };

@@ -1,4 +1,4 @@
-/* ALTER TABLE, ALTER VIEW and RENAME. */
+/* ALTER TABLE, ALTER VIEW, RENAME and COMMENT ON. */
 #include "sql/parser.h"
 
 /* The statement's table, and where its next alteration goes. */
@@ -184,6 +184,28 @@ accept_mutation(struct parser *p, struct statement *s)
 	return true;
 }
 
+/* (SET | MODIFY)? COMMENT ["="] string | SET TBLPROPERTIES properties */
+static bool
+accept_comment(struct parser *p, struct altering *altering)
+{
+	struct create given = {0};
+
+	if (at_phrase(p, "set|modify? comment =? %s")) {
+		accept_phrase(p, "set|modify? comment =?");
+		given.comment = parse_string(p);
+	} else if (at_phrase(p, "set tblproperties (")) {
+		accept_phrase(p, "set tblproperties");
+		parse_properties(p, &given);
+	} else {
+		return false;
+	}
+	if (given.comment)
+		add_alteration(p, altering, ALTER_COMMENT)->comment = given.comment;
+	if (!at(p, ',') && !at(p, T_END))
+		parse_item_remainder(p);
+	return true;
+}
+
 static void
 parse_action(struct parser *p, struct altering *altering)
 {
@@ -204,7 +226,8 @@ parse_action(struct parser *p, struct altering *altering)
 		a->other.db = parse_name(p);
 	} else if (accept_phrase(p, "replace columns")) {
 		parse_new_columns(p, add_alteration(p, altering, ALTER_REPLACE));
-	} else if (accept_column_action(p, altering) || accept_mutation(p, altering->statement) ||
+	} else if (accept_comment(p, altering) || accept_column_action(p, altering) ||
+	    accept_mutation(p, altering->statement) ||
 	    accept_partition_move(p, altering->statement)) {
 		accept_phrase(p, "cascade|restrict");
 	} else if (at_phrase(p, others)) {
@@ -292,4 +315,33 @@ parse_rename(struct parser *p, struct statement *s)
 		    parse_table_name(p);
 	} while (take(p, ','));
 	accept_phrase(p, "on cluster %v");
+}
+
+/* COMMENT ON (TABLE | VIEW | COLUMN) name IS string. Any other is passed over. */
+void
+parse_comment(struct parser *p, struct statement *s)
+{
+	struct altering altering = {s, &s->alterations};
+	bool is_of_column = accept_phrase(p, "comment on column");
+
+	if (!is_of_column && !accept_phrase(p, "comment on materialized|foreign? table|view")) {
+		parse_remainder(p);
+		return;
+	}
+	const struct word *column = NULL;
+
+	if (is_of_column)
+		column = parse_column_name(p, &s->table);
+	else
+		s->table = parse_table_name(p);
+	if (!s->table.table || !at_phrase(p, "is %s")) {
+		parse_remainder(p);
+		return;
+	}
+	advance(p);
+	s->kind = STATEMENT_ALTER;
+	struct alteration *a = add_alteration(p, &altering, ALTER_COMMENT);
+
+	a->column = column;
+	a->comment = parse_string(p);
 }

@@ -34,7 +34,7 @@ note_property(struct create *create, const char *key, const char *value)
 }
 
 /* properties = "(" key [["="] expr], ... ")" */
-static void
+void
 parse_properties(struct parser *p, struct create *create)
 {
 	expect(p, '(');

@@ -265,13 +265,37 @@ accept_fragment(struct parser *p)
 	return true;
 }
 
+/* A variable that stands for a whole test may name any column. */
+static const struct expr *
+find_variable_test(const struct expr *x)
+{
+	const struct expr *found = x->kind == EXPR_VARIABLE ? x : NULL;
+
+	if (x->kind == EXPR_OPERATOR && (x->op == KW_AND || x->op == KW_OR))
+		for (const struct expr *test = x->args; test && !found; test = test->next)
+			found = find_variable_test(test);
+	return found;
+}
+
+static void
+note_variable_test(struct parser *p, const struct token *from, const struct expr *condition)
+{
+	const struct expr *variable = find_variable_test(condition);
+
+	for (; variable && from < p->token; from++)
+		if (from->kind == T_VARIABLE && from->start == variable->start)
+			p->fragment = from;
+}
+
 /* A condition, which a variable may lengthen: WHERE a = 1 ${more} AND b = 2 */
 static struct expr *
 parse_condition(struct parser *p)
 {
+	const struct token *start = p->token;
 	struct expr *first = parse_expr(p);
 	struct expr **tail = &first->next;
 
+	note_variable_test(p, start, first);
 	while (accept_fragment(p)) {
 		if (take(p, KW_AND) || take(p, KW_OR))
 			tail = expr_append(tail, parse_expr(p));

@@ -242,6 +242,8 @@ accept_other_statement(struct parser *p, struct statement *s)
 		parse_cache(p, s);
 	else if (at_phrase(p, "rename|exchange"))
 		parse_rename(p, s);
+	else if (at_phrase(p, "comment on"))
+		parse_comment(p, s);
 	else if (at_phrase(p, "explain"))
 		p->token = p->end;
 	else if (at_phrase(p, without_lineage))

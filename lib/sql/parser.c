@@ -408,6 +408,20 @@ parse_table_name(struct parser *p)
 	return name;
 }
 
+const struct word *
+parse_column_name(struct parser *p, struct table_name *table)
+{
+	*table = (struct table_name){.start = p->token->start};
+	for (unsigned parts = 0; parts < MOST_NAME_PARTS && peek(p, !at(p, T_END)) == '.';
+	     parts++) {
+		table->has_variable |= at(p, T_VARIABLE);
+		add_name_part(p, table, parse_label(p));
+		table->end = parser_offset(p);
+		advance(p);
+	}
+	return parse_label(p);
+}
+
 const char *
 parse_string(struct parser *p)
 {

@@ -63,6 +63,8 @@ const struct word *parse_label(struct parser *p) RETURNS_NODE;
 /* "(" name, ... ")" */
 struct expr *parse_name_list(struct parser *p);
 struct table_name parse_table_name(struct parser *p);
+/* [table_name "."] name. Without a table, table->table is NULL. */
+const struct word *parse_column_name(struct parser *p, struct table_name *table);
 const char *parse_string(struct parser *p) RETURNS_NODE;
 
 /* parse_expr.c, parse_primary.c, parse_call.c, parse_type.c */
@@ -163,6 +165,8 @@ bool parser_at_constraint(struct parser *p);
 /* Passes over a constraint or an action that names no data, up to its comma. */
 void parse_item_remainder(struct parser *p);
 void parse_alter(struct parser *p, struct statement *s);
+void parse_comment(struct parser *p, struct statement *s);
+void parse_properties(struct parser *p, struct create *create);
 void parse_rename(struct parser *p, struct statement *s);
 
 #define NEW_NODE(p, type) ((type *)arena_alloc((p)->arena, sizeof(type)))

@@ -211,6 +211,7 @@ enum sql_change_kind {
 	SQL_ADD_COLUMN,
 	SQL_DROP_COLUMN,
 	SQL_CHANGE_COLUMN, /* its name, its type or both */
+	SQL_COMMENT,       /* on the table, or on its `column` */
 	SQL_DROP_DATABASE, /* of table->name, only `catalog` and `db` count */
 };
 
@@ -222,6 +223,7 @@ struct sql_change {
 	const char *column;                /* the old name, or that of an added column */
 	const char *new_column;            /* SQL_CHANGE_COLUMN; may equal `column` */
 	const char *type;                  /* the new type, or NULL if none is given */
+	const char *comment;               /* likewise */
 	bool is_moved;       /* SQL_CHANGE_COLUMN: to another place among the others */
 	bool is_optional;    /* a DROP with IF EXISTS */
 	bool follows_create; /* the script has created the table, perhaps in an older one's place */

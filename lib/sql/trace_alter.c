@@ -151,8 +151,10 @@ add_columns(struct sql_tracer *t, const struct alteration *a, const struct table
 		if (find_position(columns, def->name) < columns->count)
 			continue;
 		note_change(t, table,
-		    (struct sql_change){
-			.kind = SQL_ADD_COLUMN, .column = column.name, .type = column.type},
+		    (struct sql_change){.kind = SQL_ADD_COLUMN,
+			.column = column.name,
+			.type = column.type,
+			.comment = column.comment},
 		    &a->table);
 		insert_at(t, columns, position++, column);
 	}
@@ -170,6 +172,7 @@ change_column(struct sql_tracer *t, const struct alteration *a, const struct tab
 	    .column = a->column->text,
 	    .new_column = column.name,
 	    .type = column.type,
+	    .comment = column.comment,
 	    .is_moved = a->is_first ? position > 0
 				    : a->after && find_position(columns, a->after) + 1 != position};
 
@@ -214,7 +217,8 @@ replace_columns(struct sql_tracer *t, const struct alteration *a, const struct t
 			    (columns->count > table->schema.count ||
 				table->relation->columns[columns->count - 1].name->lower !=
 				    def->name->lower),
-			.type = column.type},
+			.type = column.type,
+			.comment = column.comment},
 		    &a->table);
 	}
 	for (size_t i = 0; i < table->schema.count; i++) {
@@ -229,10 +233,10 @@ replace_columns(struct sql_tracer *t, const struct alteration *a, const struct t
 	}
 }
 
-static void
-alter_columns(struct sql_tracer *t, const struct alteration *a, struct table *table)
+static struct column_list *
+altered_columns(struct sql_tracer *t, const struct alteration *a, struct table *table)
 {
-	struct sql_schema *schema = &table->schema;
+	const struct sql_schema *schema = &table->schema;
 
 	if (a->kind == ALTER_REPLACE && table->altered)
 		table_set_schema(t, table, *schema, !table->relation->open_count);
@@ -241,7 +245,14 @@ alter_columns(struct sql_tracer *t, const struct alteration *a, struct table *ta
 		for (size_t i = 0; i < schema->count && a->kind != ALTER_REPLACE; i++)
 			insert_at(t, table->altered, i, schema->columns[i]);
 	}
-	struct column_list *columns = table->altered;
+	return table->altered;
+}
+
+static void
+alter_columns(struct sql_tracer *t, const struct alteration *a, struct table *table)
+{
+	struct sql_schema *schema = &table->schema;
+	struct column_list *columns = altered_columns(t, a, table);
 
 	if (a->kind == ALTER_ADD)
 		add_columns(t, a, table, columns);
@@ -254,13 +265,42 @@ alter_columns(struct sql_tracer *t, const struct alteration *a, struct table *ta
 	table->is_computed = NULL;
 }
 
+/* It bears on no lineage, so a table that is not known is neither looked up nor a problem. */
+static void
+note_comment(struct sql_tracer *t, const struct alteration *a)
+{
+	if (a->table.has_variable || (!a->table.db && t->s.db_is_unbound))
+		return;
+	struct table *table = table_entry_in_use(t, &a->table)->table;
+	const char *comment = arena_strdup(&t->arena, a->comment);
+
+	if (!table || !table->declaration) {
+		note_change(t, NULL,
+		    (struct sql_change){.kind = SQL_COMMENT,
+			.column = a->column ? a->column->text : NULL,
+			.comment = comment},
+		    &a->table);
+	} else if (!a->column) {
+		table->declaration->comment = comment;
+	} else {
+		struct column_list *columns = altered_columns(t, a, table);
+		size_t position = find_position(columns, a->column);
+
+		if (position < columns->count)
+			columns->items[position].comment = comment;
+		table->schema.columns = columns->items;
+	}
+}
+
 void
 trace_alter(struct sql_tracer *t, const struct alteration *list)
 {
 	LIST_EACH(a, list) {
-		struct table *table = table_find(t, &a->table);
+		struct table *table = a->kind == ALTER_COMMENT ? NULL : table_find(t, &a->table);
 
-		if (table && (a->kind == ALTER_RENAME || a->kind == ALTER_SWAP))
+		if (a->kind == ALTER_COMMENT)
+			note_comment(t, a);
+		else if (table && (a->kind == ALTER_RENAME || a->kind == ALTER_SWAP))
 			rename_table(t, a, table);
 		else if (table)
 			alter_columns(t, a, table);

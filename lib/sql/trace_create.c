@@ -392,6 +392,8 @@ trace_result(struct sql_tracer *t, struct frame *frame, const struct statement *
 		trace_placement(t, &insert, rows, &write);
 	else
 		write.columns = rows;
+	/* A view's * became its columns when the view was made. */
+	write.is_by_position = false;
 	write.columns->effects = rows->effects;
 	table_write(t, write, false);
 }

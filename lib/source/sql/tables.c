@@ -83,8 +83,8 @@ alter(column_list *columns, const struct sql_change *change)
 
 	if (at >= columns->count || !columns->items) {
 		if (change->kind == SQL_ADD_COLUMN)
-			VEC_PUSH(
-			    columns, ((struct sql_column){change->column, change->type, NULL}));
+			VEC_PUSH(columns,
+			    ((struct sql_column){change->column, change->type, change->comment}));
 	} else if (change->kind == SQL_DROP_COLUMN) {
 		columns->count--;
 		memmove(columns->items + at, columns->items + at + 1,
@@ -93,6 +93,8 @@ alter(column_list *columns, const struct sql_change *change)
 		columns->items[at].name = change->new_column;
 		columns->items[at].type = change->type ? change->type : columns->items[at].type;
 	}
+	if (at < columns->count && change->comment)
+		columns->items[at].comment = change->comment;
 }
 
 static uint64_t
@@ -195,18 +197,25 @@ declare(struct declarer *d, const struct sql_declaration *declaration)
 static void
 note_change(struct tables *t, const struct sql_change *change)
 {
-	const char *root =
-	    change->column ? repository_table(t->repository, &change->table->name) : NULL;
+	const char *root = change->column || change->comment
+	    ? repository_table(t->repository, &change->table->name)
+	    : NULL;
 
 	if (!root)
 		return;
 	struct declared *table = add_table(t, root);
+
+	if (!change->column) {
+		table->comment = arena_keep(&t->arena, change->comment);
+		return;
+	}
 	struct alteration *alteration = arena_alloc(&t->arena, sizeof *alteration);
 
 	alteration->change = (struct sql_change){.kind = change->kind,
 	    .column = arena_keep(&t->arena, change->column),
 	    .new_column = arena_keep(&t->arena, change->new_column),
-	    .type = arena_keep(&t->arena, change->type)};
+	    .type = arena_keep(&t->arena, change->type),
+	    .comment = arena_keep(&t->arena, change->comment)};
 	*(table->alterations ? &table->last_alteration->next : &table->alterations) = alteration;
 	table->last_alteration = alteration;
 }

@@ -12,9 +12,10 @@ struct declared {
 	const struct unit *unit;   /* whose declaration counts; NULL if there is none */
 	struct sql_declaration is; /* with the changes of other files */
 	const char *name;
-	bool is_used;      /* a job or a view reads or writes it */
-	bool is_contested; /* another file gives it other columns */
-	uint64_t changed;  /* on the clock of `struct tables` */
+	const char *comment; /* that another file gives it, or NULL */
+	bool is_used;        /* a job or a view reads or writes it */
+	bool is_contested;   /* another file gives it other columns */
+	uint64_t changed;    /* on the clock of `struct tables` */
 	uint64_t hash;
 	struct alteration *alterations; /* in the order of their files */
 	struct alteration *last_alteration;

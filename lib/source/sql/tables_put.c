@@ -102,9 +102,10 @@ put_properties(struct putting *p, const struct declared *table)
 	struct buf *value = open_properties(p, table);
 
 	json_put_text(value, "kind", kinds[table->is.kind]);
-	json_put_text(value, "description", table->is.comment);
+	json_put_text(value, "description", table->comment ? table->comment : table->is.comment);
 	json_put_text(value, "location", table->is.location);
-	json_put_text(value, "format", table->is.format);
+	json_put_text(value, "format",
+	    text_is_word(table->is.format, "textfile") ? "text" : table->is.format);
 	if (table->is.lifecycle) {
 		json_open_object(value, "parameters");
 		json_put_text(value, "lifecycle", table->is.lifecycle);
@@ -258,7 +259,7 @@ put_tables(struct putting *p, struct error *e)
 	return result;
 }
 
-/* The pattern that matches one table. */
+/* The pattern that matches one table, or one database and its tables. */
 static const char *
 pattern_of(struct arena *arena, const char *root)
 {
@@ -275,6 +276,18 @@ pattern_of(struct arena *arena, const char *root)
 	return pattern;
 }
 
+/* A table in doubt keeps its database, though nothing else lists that. */
+static const char *
+spare_doubt(struct putting *p, const char *root)
+{
+	struct arena *arena = &p->repository->scratch;
+	struct name database;
+
+	name_parent(arena, name_of_root(root), &database);
+	return pattern_of(arena,
+	    keyset_find_text(&p->databases, database.root) == KEYSET_NONE ? database.root : root);
+}
+
 static void
 put_scope(struct putting *p)
 {
@@ -286,7 +299,7 @@ put_scope(struct putting *p)
 	VEC_EACH(pattern, &narrowed.patterns.exclude)
 		VEC_PUSH(&exclude, *pattern);
 	for (uint32_t i = 0; i < keyset_count(&p->doubts); i++)
-		VEC_PUSH(&exclude, pattern_of(&p->repository->scratch, keyset_key(&p->doubts, i)));
+		VEC_PUSH(&exclude, spare_doubt(p, keyset_key(&p->doubts, i)));
 	narrowed.patterns.exclude = exclude;
 	connector_put_scope(p->out, &narrowed, covers, types);
 	VEC_FREE(&exclude);
