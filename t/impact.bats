@@ -151,7 +151,7 @@ ddl() {
 	same "$(pull | verdict)" 0
 	has "$(<errors)" "changes nothing"
 	echo 'INSERT INTO d.ids SELECT absent FROM d.src' >sql/new.sql
-	same "$(pull | meta-lineage parse 2>/dev/null | verdict)" 0
+	same "$(pull | meta-lineage parse 2>/dev/null | verdict)" 69
 	has "$(<errors)" "reports 1 problem"
 }
 
@@ -315,4 +315,49 @@ ddl() {
 └── w.d.sums  (produces)
     └── w.d.final  (job:w.final)"
 	same "$(meta-lineage impact --drop w.d.src.spare --format csv)" urn,type,depth,note
+}
+
+@test "a change that is read only in part does not pass, unless that is allowed" {
+	echo 'INSERT INTO d.ids SELCT 1' >sql/broken.sql
+	sync_store
+	branch() {
+		pull 2>/dev/null | meta-lineage parse 2>/dev/null >change || true
+		verdict change "$@"
+	}
+	same "$(branch)" 0
+	echo 'INSERT INTO d.final SELECT di FROM d.sums' >sql/final.sql
+	same "$(branch) $(branch --allow-unknown)" "69 0"
+	echo 'INSERT INTO d.final SELECT id FROM d.sums' >sql/final.sql
+	sed -i 's/d.other (k STRING, v STRING)/d.other (k STRING，w STRING)/' sql/ddl.sql
+	same "$(branch)" 69
+	same "$(verdict --drop - </dev/null)" 65
+}
+
+# shellcheck disable=SC2016 # the variables are SQL's
+@test "a variable that stands for a test, or ends a table's name, leaves a read unknown" {
+	echo 'INSERT INTO d.ids SELECT id FROM d.src WHERE id BETWEEN 1 AND ${last}' >sql/value.sql
+	sync_store
+	same "$(verdict --drop w.d.src.spare)" 0
+	echo 'INSERT INTO d.ids SELECT id FROM d.src WHERE id > 1 AND ${more}' >sql/test.sql
+	echo 'INSERT INTO d.ids SELECT id FROM d.fin${end}' >sql/end.sql
+	echo 'INSERT INTO d.ids SELECT id FROM e.${name}' >sql/elsewhere.sql
+	sync_store
+	same "$(verdict --drop w.d.src.spare)" "1 test:unknown:dropped_column"
+	same "$(verdict --drop w.d.final)" "1 end:unknown:dropped"
+}
+
+@test "a view's * is not shifted by a new column" {
+	echo 'CREATE VIEW d.whole AS SELECT * FROM d.final' >sql/whole.sql
+	sync_store
+	same "$(ddl 'ALTER TABLE d.final ADD COLUMNS (x INT); COMMENT ON TABLE d.gone IS '"'x'")" 0
+	same "$(verdict --drop w.d.final.id)" "1 d.whole:breaks:dropped_column"
+}
+
+@test "a loaded batch is not judged against history that has been pruned" {
+	pull >first
+	meta-load first >/dev/null
+	meta-set w.d.src owner=li >/dev/null
+	meta-admin prune --history 0 >/dev/null
+	same "$(verdict first)" 65
+	has "$(<errors)" "has been pruned"
 }

@@ -1,5 +1,6 @@
 #include "check/impact.h"
 
+#include "base/text.h"
 #include "io/json_write.h"
 #include "model/urn_list.h"
 #include "subcommands.h"
@@ -27,11 +28,15 @@ propose_drops(struct gate *g)
 {
 	struct walker *w = &g->w;
 	struct targets targets = {0};
+	int result = 0;
 
-	VEC_PUSH(&g->drops, NULL);
-	int result =
-	    urn_list_read(&w->settings.arena, (char *const *)g->drops.items, &w->urns, &w->error);
-
+	/* A gate must not pass because the command before it has failed. */
+	VEC_EACH(drop, &g->drops) {
+		if (!text_equal(*drop, "-"))
+			VEC_PUSH(&w->urns, *drop);
+		else if (result == 0)
+			result = urn_list_read_file(&w->settings.arena, "-", &w->urns, &w->error);
+	}
 	if (result == 0)
 		result = targets_resolve(&targets, &w->catalog, &w->urns, &w->error);
 	if (result == 0)
@@ -211,7 +216,9 @@ report(struct gate *g, int64_t newest)
 		return -1;
 	if (is_batch)
 		batch_end(&batch, NULL);
-	return g->impact.broken || (has_casualties && !g->allow_unknown) ? E_FINDINGS : 0;
+	if (g->impact.broken || (has_casualties && !g->allow_unknown))
+		return E_FINDINGS;
+	return g->proposal.is_partly_read && !g->allow_unknown ? E_PARTIAL : 0;
 }
 
 static int

@@ -51,6 +51,7 @@ struct proposal {
 	VEC(struct fate) fates; /* by the id's number */
 	VEC(struct new_read) new_reads;
 	struct keyset withdrawn; /* the rows of the relations that it deletes */
+	bool is_partly_read;     /* so that it may change more than is known */
 	struct arena arena;
 };
 

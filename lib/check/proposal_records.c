@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "check/proposal.h"
 #include "query/aspects.h"
+#include "store/history.h"
 #include "store/loads.h"
 #include "sync/load.h"
 
@@ -113,6 +114,7 @@ take_parses(struct reader *r)
 
 		if (!fate.sql)
 			continue;
+		r->proposal->is_partly_read |= !is_ok;
 		if (is_ok && fate.reader <= r->last_stored) {
 			fate.kind = FATE_REWRITTEN;
 			fate.parse = parsed->parse;
@@ -220,6 +222,9 @@ take_unit(struct proposal *p, struct catalog *c, const struct registry *registry
 		result = take_entities(&r, e);
 	const struct counts *counts = &r.plan.counts;
 
+	/* One builder's failure is part of the change only with new SQL, which take_parses sees. */
+	VEC_EACH(shield, &unit->shields)
+		p->is_partly_read |= !(*shield)->only;
 	total->problems += counts->problems;
 	total->changed +=
 	    counts->added + counts->changed + counts->renamed + counts->deleted + counts->held;
@@ -244,8 +249,11 @@ go_before_loads(struct catalog *c, const struct intake *in, struct error *e)
 			if (loads_find_batch(&c->store, unit->source ? unit->source : "", unit->id,
 				&load, e) < 0)
 				return -1;
-			if (load.revision)
-				c->store.revision = load.revision - 1;
+			if (!load.revision)
+				break;
+			if (history_check_kept(&c->store, load.revision - 1, e) < 0)
+				return error_wrap(e, "the input was load %jd", load.revision);
+			c->store.revision = load.revision - 1;
 		}
 	}
 	if (c->store.revision < newest) {

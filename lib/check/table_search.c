@@ -72,6 +72,19 @@ is_of_another_db(const char *text, const char *at, const char *db)
 	    at - db_len > start;
 }
 
+/* The word at `at` is the start of a name that a variable ends, or is empty after a database. */
+static void
+find_by_start(const struct table_search *s, const char *at, size_t len, id_list *found)
+{
+	const char *text = s->text.data;
+
+	if (len == 0 && (at - text < 2 || at[-1] != '.' || !is_in_word(at[-2])))
+		return;
+	VEC_EACH(table, &s->tables)
+		if (strncmp(table->name, at, len) == 0 && !is_of_another_db(text, at, table->db))
+			VEC_PUSH(found, table->id);
+}
+
 void
 table_search_run(struct table_search *s, const char *sql, size_t sql_len, id_list *found)
 {
@@ -90,6 +103,8 @@ table_search_run(struct table_search *s, const char *sql, size_t sql_len, id_lis
 			if (text_starts(at, table->name) && !is_of_another_db(text, at, table->db))
 				VEC_PUSH(found, table->id);
 		}
+		if (at[len] == '$' || at[len] == '{')
+			find_by_start(s, at, len, found);
 		at += len ? len : 1;
 	}
 }

@@ -1,6 +1,6 @@
 /*
  * Finds the names of tables in text that cannot be parsed. It errs towards finding: a name in a
- * comment counts, and so does one whose database is a variable.
+ * comment counts, and so does one whose database, or whose end, is a variable.
  */
 #ifndef CHECK_TABLE_SEARCH_H
 #define CHECK_TABLE_SEARCH_H
