@@ -412,3 +412,28 @@ check_largest() {
 		"$(repeat $(((5 << 20) - 11)) "'")" "$(repeat $(((512 << 10) - 11)) "'")" >>largest
 	on_each_store check_largest
 }
+
+@test "a misspelt field or column is loaded, and named with the nearest one" {
+	mkdir repo
+	echo 'CREATE TABLE d.t (phone STRING, addr STRUCT<city:STRING>)' >repo/ddl.sql
+	meta-pull sql repo --source s | meta-load
+	run -0 meta-load < <(aspect s.d.t business '{"onwer":"li","colour":"red"}' &&
+		aspect s.d.t.phnoe security '{"level":"L3"}' && aspect s.d.t.Phone security '{"level":"L3"}' &&
+		relation derives s.d.t.addr.city s.d.t.fax)
+	has "$output" 'standard input:1: unknown field "business.onwer"; did you mean "owner"?'
+	has "$output" 'field:s.d.t.phnoe lie dormant, as its table has no such column; did you mean "phone"?'
+	has "$output" 'field:s.d.t.fax lie dormant'
+	same "${#lines[@]}" 4
+}
+
+@test "a query that finds nothing fails no later command, and stands for nothing" {
+	aspect s.d.t properties '{"location":"/t","format":"orc"}' | meta-load
+	aspect s.d.t schema '{"columns":[{"name":"a","type":"int"}]}' | meta-load
+	for reader in meta-query meta-show meta-partitions "meta-lineage down" "urn parse" "meta-export ddl"; do
+		# shellcheck disable=SC2086 # a command and its words
+		same "$(meta-query --where "name = 'none'" | $reader - || echo failed)" ""
+	done
+	same "$(meta-check lineage - </dev/null | jq '.coverage.tables.total | values')" 0
+	meta-set - owner=li </dev/null
+	same "$(meta-query --where "owner = 'li'")" ""
+}

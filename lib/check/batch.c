@@ -99,18 +99,11 @@ check_field_names(struct filter *f, const struct fact *fact, const struct json *
 			continue;
 		const char *word =
 		    arena_printf(&f->records.arena, "%s.%s", fact->label, member->key);
-		struct suggestion nearest = {.typed = member->key};
 		struct error fault;
 
 		if (!is_first_use(f, word))
 			continue;
-		JSON_EACH(field, fields)
-			suggestion_offer(&nearest, field->key);
-		error_fill(&fault, E_INPUT, "unknown field \"%s\"", word);
-		if (nearest.best)
-			error_add_hint(&fault, "did you mean \"%s\"?", nearest.best);
-		else
-			error_add_hint(&fault, "add it to the file that $META_DICTIONARY names");
+		dictionary_unknown_field(fact->label, member->key, &fault);
 		report_here(f, fact->subject, "unknown_field", &fault);
 	}
 }

@@ -237,6 +237,21 @@ dictionary_unknown(const char *section, const char *name, enum status status, st
 	    e, "\"meta-query --dictionary\" lists the known ones, and $META_DICTIONARY adds more");
 }
 
+bool
+dictionary_unknown_field(const char *aspect, const char *field, struct error *e)
+{
+	struct suggestion nearest = {.typed = field};
+
+	JSON_EACH(known, json_get(dictionary_aspect(aspect), "fields"))
+		suggestion_offer(&nearest, known->key);
+	error_fill(e, E_INPUT, "unknown field \"%s.%s\"", aspect, field);
+	if (nearest.best)
+		error_add_hint(e, "did you mean \"%s\"?", nearest.best);
+	else
+		error_add_hint(e, "add it to the file that $META_DICTIONARY names");
+	return nearest.best != NULL;
+}
+
 int
 dictionary_choose(struct arena *memory, const char *section, const strings *values, strings *names,
     struct error *e)

@@ -36,6 +36,9 @@ const struct entity_type *dictionary_type_at(size_t index);
 
 /* Fills e for a name that `section` (types, relations or aspects) lacks. Returns -1. */
 int dictionary_unknown(const char *section, const char *name, enum status status, struct error *e);
+/* Fills e for a field that a known aspect lacks. Says whether it is near one that the aspect has.
+ */
+bool dictionary_unknown_field(const char *aspect, const char *field, struct error *e);
 /* Appends, each once, the names in an option's values, which commas may join. */
 int dictionary_choose(struct arena *memory, const char *section, const strings *values,
     strings *names, struct error *e);

@@ -134,7 +134,7 @@ take_line(struct record_reader *r, struct error *e)
 static int
 finish_file(struct record_reader *r, struct error *e)
 {
-	if (!r->file_has_records) {
+	if (!r->file_has_records && !r->allow_empty) {
 		r->is_misframed = true;
 		error_fill(e, E_INPUT, "%s:1: the input is empty", r->input.name);
 		return error_hint(e, "if it is a pipe, an earlier command has failed");

@@ -28,6 +28,7 @@ struct record_reader {
 	char *const *paths; /* ends with NULL; none means standard input */
 	const char *shown;  /* in messages, in place of the path; or NULL */
 	bool allow_bare;
+	bool allow_empty;
 	bool allow_miscount;
 	bool allow_history;
 

@@ -27,11 +27,11 @@ find_name(struct record_reader *r, const char **text, struct error *e)
 					    : error_set(e, E_INPUT, "a name holds a NUL character");
 }
 
-int
-urn_list_read_file(struct arena *arena, const char *path, strings *urns, struct error *e)
+static int
+read_list(struct arena *arena, const char *path, bool allow_empty, strings *urns, struct error *e)
 {
 	char *const paths[] = {arena_strdup(arena, path), NULL};
-	struct record_reader r = {.paths = paths, .allow_bare = true};
+	struct record_reader r = {.paths = paths, .allow_bare = true, .allow_empty = allow_empty};
 	size_t size = 0;
 	int found;
 
@@ -61,12 +61,18 @@ urn_list_read_file(struct arena *arena, const char *path, strings *urns, struct 
 }
 
 int
+urn_list_read_file(struct arena *arena, const char *path, strings *urns, struct error *e)
+{
+	return read_list(arena, path, false, urns, e);
+}
+
+int
 urn_list_read(struct arena *arena, char *const *operands, strings *urns, struct error *e)
 {
 	for (; *operands; operands++) {
 		if (!text_equal(*operands, "-"))
 			VEC_PUSH(urns, *operands);
-		else if (urn_list_read_file(arena, "-", urns, e) < 0)
+		else if (read_list(arena, "-", true, urns, e) < 0)
 			return -1;
 	}
 	return 0;

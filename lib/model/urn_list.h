@@ -11,7 +11,7 @@
  * whole.
  */
 int urn_list_read(struct arena *arena, char *const *operands, strings *urns, struct error *e);
-/* Appends what a file names, likewise. */
+/* Likewise what a file names. Here an empty one is an error, as the sign of a failed pipe. */
 int urn_list_read_file(struct arena *arena, const char *path, strings *urns, struct error *e);
 
 #endif

@@ -15,7 +15,7 @@ struct reading {
 	const struct registry *registry;
 	struct record_reader records;
 	struct unit *unit; /* NULL between two */
-	struct keyset unknown_aspects;
+	struct keyset unknown_words;
 	bool has_ignored_scope;
 };
 
@@ -127,18 +127,41 @@ take_end(struct reading *r, struct error *e)
 	return unit->end ? 0 : -1;
 }
 
+static void
+warn(struct reading *r, struct error *warning)
+{
+	input_fail(&r->records.input, warning);
+	notice("warning: %s%s%s", warning->message, warning->hint[0] ? "; " : "", warning->hint);
+}
+
 /* A newer feed may know more aspects than this release, so they load. It may also be a typo. */
 static void
 warn_of_aspect(struct reading *r, const char *aspect)
 {
 	struct error warning;
 
-	if (dictionary_aspect(aspect) ||
-	    !keyset_insert(&r->unknown_aspects, aspect, strlen(aspect)))
+	if (dictionary_aspect(aspect) || !keyset_insert(&r->unknown_words, aspect, strlen(aspect)))
 		return;
 	dictionary_unknown("aspects", aspect, E_INPUT, &warning);
-	input_fail(&r->records.input, &warning);
-	notice("warning: %s%s%s", warning.message, warning.hint[0] ? "; " : "", warning.hint);
+	warn(r, &warning);
+}
+
+/* Only of likely typos, and only early: a file by hand is short, and a feed repeats its slips. */
+static void
+warn_of_fields(struct reading *r, const struct fact *fact)
+{
+	const long last_line = 1000;
+	struct error warning;
+
+	if (r->records.input.line_number > last_line)
+		return;
+	const struct json *known = json_get(dictionary_aspect(fact->label), "fields");
+
+	JSON_EACH(field, json_of(&r->records.arena, fact->value))
+		if (known && !json_get(known, field->key) &&
+		    dictionary_unknown_field(fact->label, field->key, &warning) &&
+		    keyset_insert(&r->unknown_words, warning.message, strlen(warning.message)))
+			warn(r, &warning);
 }
 
 int
@@ -158,8 +181,10 @@ intake_add_fact(struct intake *in, struct fact *fact, struct error *e)
 static int
 take_fact(struct reading *r, struct fact *fact, struct error *e)
 {
-	if (!fact_is_relation(fact) && fact->op != OP_DELETE)
+	if (!fact_is_relation(fact) && fact->op != OP_DELETE) {
 		warn_of_aspect(r, fact->label);
+		warn_of_fields(r, fact);
+	}
 	return intake_add_fact(r->in, fact, e);
 }
 
@@ -318,7 +343,7 @@ intake_read(struct intake *in, char *const *paths, const struct registry *regist
 		}
 	}
 	record_reader_close(&r.records);
-	keyset_free(&r.unknown_aspects);
+	keyset_free(&r.unknown_words);
 	if (found == 0 && in->units.count == 0)
 		return error_set(e, E_INPUT, "the input holds nothing but summaries");
 	return found;

@@ -12,6 +12,7 @@
 #include "sync/load_grants.h"
 #include "sync/permit.h"
 #include "sync/slices.h"
+#include "sync/strays.h"
 
 /* The work on one unit. */
 struct attempt {
@@ -313,6 +314,8 @@ report(struct attempt *a)
 	else
 		notice("%s: the batch \"%s\" was load %jd, and is not loaded again", unit->place,
 		    unit->id, a->earlier.revision);
+	if (a->plan.unit && !a->load->dry_run)
+		strays_report(&a->plan);
 	if (a->missed_undo)
 		notice("%s: load %jd was undone after this batch began, so the offset stays back",
 		    unit->place, a->missed_undo);

@@ -53,6 +53,13 @@ backfill_is_one_load() {
 	backfill_is_one_load
 }
 
+@test "a day's runs lie in the order of their names" {
+	JOBS=6000 DAYS=1 backfill success | meta-load >/dev/null
+	sqlite3 "$META_STORE" "SELECT name FROM mp_entity WHERE name LIKE 'run:%' ORDER BY id" >names
+	same "$(wc -l <names)" 6000
+	LC_ALL=C sort -c names
+}
+
 @test "a backfill says which of its runs lie dormant" {
 	backfill success | meta-load >/dev/null
 	printf '%s\n' '{"kind":"begin","source":"cron"}' '{"kind":"scope","under":"source:cron","covers":["run"]}' \
