@@ -101,7 +101,7 @@ find_cut_password(const char *text, size_t len, size_t start)
 
 /*
  * From the start of a password to its @. It may itself hold @ and /. Where there is doubt, as after
- * a space, a quote or `?key=`, an @ counts only before a server.
+ * a space or a quote, an @ counts only before a server.
  */
 static struct span
 find_password(const char *text, size_t len, size_t start, bool is_doubtful)
@@ -112,8 +112,7 @@ find_password(const char *text, size_t len, size_t start, bool is_doubtful)
 
 	while (digits < end && isdigit((unsigned char)text[digits]))
 		digits++;
-	bool may_be_port = digits > start && digits < end &&
-	    (is_one_of(text[digits], "/,;?#): \"") || !isascii(text[digits]));
+	bool may_be_port = digits > start && digits < end && is_one_of(text[digits], "/,;?: \"");
 
 	if (!memchr(text + start, '@', end - start))
 		return is_doubtful || may_be_port ? found : find_cut_password(text, len, start);
@@ -121,8 +120,6 @@ find_password(const char *text, size_t len, size_t start, bool is_doubtful)
 		if (is_one_of(text[at], " \t\"")) {
 			if (found.end || may_be_port || is_doubtful)
 				break;
-			is_doubtful = true;
-		} else if (text[at] == '=' && memchr(text + start, '?', at - start)) {
 			is_doubtful = true;
 		} else if (text[at] == ':' && at + 2 < end && text[at + 1] == '/' &&
 		    text[at + 2] == '/') {
@@ -260,29 +257,64 @@ secret_mask(struct buf *out, const char *text, size_t len)
 	buf_add(out, text + copied, len - copied);
 }
 
-/* In prose, JSON or SQL. No mask may take the end of a string or of a comment. */
+/* What closes the bracket or backquote that stands before the scheme at `at`, or else a space. */
+static char
+find_closer(const char *text, size_t at)
+{
+	static const char openers[] = "([<`";
+	size_t start = at;
+
+	while (start > 0 && at - start < LONGEST_KEY &&
+	    (is_name_byte(text[start - 1]) || text[start - 1] == ':'))
+		start--;
+	if (start == 0 || !is_one_of(text[start - 1], openers))
+		return ' ';
+	return ")]>`"[strchr(openers, text[start - 1]) - openers];
+}
+
+/* In prose, JSON or SQL. No mask may take the end of a string, a name or a comment. */
 static size_t
 find_url_end(const char *text, size_t len, size_t at)
 {
-	while (at < len && (unsigned char)text[at] > ' ' && text[at] != '"' && text[at] != '\'' &&
-	    text[at] != '\\' && !(text[at] == '*' && at + 1 < len && text[at + 1] == '/'))
+	char closer = find_closer(text, at);
+
+	while (at < len && (unsigned char)text[at] > ' ' && text[at] != closer && text[at] != '"' &&
+	    text[at] != '\'' && text[at] != '\\' &&
+	    !(text[at] == '*' && at + 1 < len && text[at + 1] == '/'))
 		at++;
 	return at;
 }
 
-/* The value of a URL's option. Chinese prose puts no space after it, and nor does a bracket. */
+/* Chinese prose puts no space after a URL, only a mark such as ， or 。 */
+static bool
+is_wide_mark(const char *text)
+{
+	return text_starts(text, "\xe3\x80") || text_starts(text, "\xef\xbc");
+}
+
 static struct span
 find_option_value(const char *text, size_t len, size_t at)
 {
-	struct span value = {at, at};
-	int depth = 0;
+	const char *brace = at < len && text[at] == '{' ? memchr(text + at, '}', len - at) : NULL;
+	struct span value = {at, brace ? (size_t)(brace - text) : at};
 
-	for (; value.end < len && !is_one_of(text[value.end], "&;"); value.end++) {
-		depth += is_one_of(text[value.end], "([") - is_one_of(text[value.end], ")]");
-		if (depth < 0 || (!isascii(text[value.end]) && isascii(text[at])))
-			break;
-	}
+	while (
+	    value.end < len && !is_one_of(text[value.end], "&;") && !is_wide_mark(text + value.end))
+		value.end++;
 	return value;
+}
+
+/* An address of mail may follow a URL, or stand in a web page's path, and is no login. */
+static struct span
+find_login_in_prose(const char *text, size_t len, size_t colon)
+{
+	struct span login = find_url_login(text, len, colon);
+	bool is_web = ends_with(text, colon, "http") || ends_with(text, colon, "https");
+
+	for (size_t at = colon + strlen("://"); at < login.end; at++)
+		if (is_wide_mark(text + at) || (is_web && is_one_of(text[at], "/?#")))
+			return (struct span){0};
+	return login;
 }
 
 /* The secret that the byte at `at` introduces, in a URL that ends at `len`. */
@@ -292,8 +324,9 @@ find_url_secret(const char *text, size_t len, size_t at)
 	size_t end = at + 1;
 
 	if (text[at] == ':')
-		return find_url_login(text, len, at);
-	if (text[at] != '?' && text[at] != '&' && text[at] != ';')
+		return find_login_in_prose(text, len, at);
+	if (text[at] != '?' && text[at] != '&' && text[at] != ';' && text[at] != '#' &&
+	    text[at] != ',')
 		return (struct span){0};
 	while (end < len && is_name_byte(text[end]))
 		end++;
@@ -335,10 +368,11 @@ mask_urls_with(struct buf *text, size_t start, const char *mark)
 void
 secret_mask_urls(struct buf *text, size_t start)
 {
-	if (text->len == start)
-		return;
-	mask_urls_with(text, start, "://");
-	mask_urls_with(text, start, "jdbc:oracle:");
+	/* One byte is found many times sooner than a word, and most lines have neither. */
+	if (strchr(buf_text(text) + start, '/'))
+		mask_urls_with(text, start, "://");
+	if (strchr(buf_text(text) + start, '@'))
+		mask_urls_with(text, start, "jdbc:oracle:");
 }
 
 void
