@@ -344,6 +344,12 @@ ddl() {
 	sync_store
 	same "$(verdict --drop w.d.src.spare)" "1 test:unknown:dropped_column"
 	same "$(verdict --drop w.d.final)" "1 end:unknown:dropped"
+	for sql in 'SELECT 1 FROM t WHERE NOT (${c})' 'SELECT 1 FROM t JOIN t u ON ${c}' 'DELETE FROM t WHERE ${c}'; do
+		run -69 meta-lineage explain <<<"CREATE TABLE t (a INT); $sql"
+		has "$output" unbound_variable
+	done
+	meta-lineage explain --dialect postgres <<<'CREATE TABLE t (a INT); SELECT 1 FROM t WHERE $1 OR a > 1'
+	meta-lineage explain --dialect clickhouse <<<'CREATE TABLE t (a INT); SELECT 1 FROM t WHERE {all:Bool} OR a > 1'
 }
 
 @test "a view's * is not shifted by a new column" {

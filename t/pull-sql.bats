@@ -235,9 +235,11 @@ pipe.sql: it is not a regular file"
 }
 
 @test "ALTER and COMMENT ON give comments, in the file of the CREATE or in another" {
-	local create='CREATE TABLE d.t (a INT, b INT, c INT) STORED AS TEXTFILE;'
+	local create='CREATE TABLE d.t (a INT, b INT, c INT) PARTITIONED BY (dt STRING) STORED AS TEXTFILE;'
 	local later="ALTER TABLE d.t ADD COLUMNS (k INT COMMENT '新列'); ALTER TABLE d.t CHANGE a id INT COMMENT '主键';
-		COMMENT ON COLUMN d.t.b IS '乙'; COMMENT ON INDEX i IS 'x'; COMMENT ON COLUMN d.t.c IS NULL;"
+		COMMENT ON COLUMN d.t.b IS '乙'; COMMENT ON INDEX i IS 'x'; COMMENT ON COLUMN d.t.c IS NULL;
+		COMMENT ON COLUMN \`d.t\`.dt IS '日'; COMMENT ON TABLE :name IS 'x'; COMMENT ON COLUMN db..t.c IS 'x';
+		COMMENT ON TABLE d.t IS 'x' || 'y';"
 	for last in "ALTER TABLE d.t SET TBLPROPERTIES ('x'='y', 'comment'='宽表')" "COMMENT ON TABLE d.t IS '宽表'" \
 		"ALTER TABLE d.t COMMENT = '宽表'"; do
 		for file in a.sql z.sql; do
@@ -245,7 +247,7 @@ pipe.sql: it is not a regular file"
 			echo "$create" >"$file$n/a.sql"
 			echo "$later $last" >>"$file$n/$file"
 			same "$(facts "$file$n" | jq -r 'select(.urn // "" | endswith("d.t")).value |
-				.description, .format, .columns[]?.comment | values' | xargs)" "宽表 text 主键 乙 新列"
+				.description, .format, (.columns, .partition_keys)[]?.comment | values' | xargs)" "宽表 text 主键 乙 新列 日"
 		done
 	done
 }

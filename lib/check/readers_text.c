@@ -49,7 +49,7 @@ search_all(struct search *s, struct catalog *c, const struct proposal *p, struct
 int
 readers_search_sql(struct readers *r, struct catalog *c, const struct proposal *p, struct error *e)
 {
-	struct search s = {.readers = r};
+	struct search s = {.readers = r, .names.takes_starts = true};
 	struct keyset seen = {0};
 
 	VEC_EACH(change, &p->changes)

@@ -77,8 +77,9 @@ static void
 find_by_start(const struct table_search *s, const char *at, size_t len, id_list *found)
 {
 	const char *text = s->text.data;
+	const char *dot = at - (at > text && strchr("`\"", at[-1]));
 
-	if (len == 0 && (at - text < 2 || at[-1] != '.' || !is_in_word(at[-2])))
+	if (len == 0 && (dot - text < 2 || dot[-1] != '.' || dot[-2] == '}'))
 		return;
 	VEC_EACH(table, &s->tables)
 		if (strncmp(table->name, at, len) == 0 && !is_of_another_db(text, at, table->db))
@@ -103,7 +104,7 @@ table_search_run(struct table_search *s, const char *sql, size_t sql_len, id_lis
 			if (text_starts(at, table->name) && !is_of_another_db(text, at, table->db))
 				VEC_PUSH(found, table->id);
 		}
-		if (at[len] == '$' || at[len] == '{')
+		if (s->takes_starts && (at[len] == '$' || at[len] == '{'))
 			find_by_start(s, at, len, found);
 		at += len ? len : 1;
 	}

@@ -1,6 +1,6 @@
 /*
  * Finds the names of tables in text that cannot be parsed. It errs towards finding: a name in a
- * comment counts, and so does one whose database, or whose end, is a variable.
+ * comment counts, and so does one whose database is a variable.
  */
 #ifndef CHECK_TABLE_SEARCH_H
 #define CHECK_TABLE_SEARCH_H
@@ -9,6 +9,7 @@
 
 /* All zeroes seeks nothing. */
 struct table_search {
+	bool takes_starts;   /* a name counts if a variable may end it: for a few tables only */
 	struct keyset words; /* the first of each name */
 	VEC(uint32_t) firsts;
 	VEC(struct sought {

@@ -179,7 +179,7 @@ accept_mutation(struct parser *p, struct statement *s)
 		s->assignments = parse_assignments(p);
 	accept_phrase(p, "in partition %v");
 	expect(p, KW_WHERE);
-	s->where = parse_expr(p);
+	s->where = parse_predicate(p);
 	accept_settings(p);
 	return true;
 }
@@ -317,31 +317,45 @@ parse_rename(struct parser *p, struct statement *s)
 	accept_phrase(p, "on cluster %v");
 }
 
+/* Whether only this is left: name {"." name} IS string */
+static bool
+at_plain_comment(const struct parser *p, bool needs_dot)
+{
+	struct parser rest = *p;
+
+	while (token_has_word(rest.token) && peek(&rest, 1) == '.')
+		rest.token += 2;
+	if (!token_is_name(p->token) || !token_has_word(rest.token) ||
+	    (needs_dot && rest.token == p->token))
+		return false;
+	advance(&rest);
+	return take(&rest, KW_IS) && take(&rest, T_STRING) && at(&rest, T_END);
+}
+
 /* COMMENT ON (TABLE | VIEW | COLUMN) name IS string. Any other is passed over. */
 void
 parse_comment(struct parser *p, struct statement *s)
 {
 	struct altering altering = {s, &s->alterations};
 	bool is_of_column = accept_phrase(p, "comment on column");
+	const struct word *column = NULL;
 
-	if (!is_of_column && !accept_phrase(p, "comment on materialized|foreign? table|view")) {
+	if ((!is_of_column && !accept_phrase(p, "comment on materialized|foreign? table|view")) ||
+	    !at_plain_comment(p, is_of_column)) {
 		parse_remainder(p);
 		return;
 	}
-	const struct word *column = NULL;
-
 	if (is_of_column)
 		column = parse_column_name(p, &s->table);
 	else
 		s->table = parse_table_name(p);
-	if (!s->table.table || !at_phrase(p, "is %s")) {
+	if (!take(p, KW_IS)) {
 		parse_remainder(p);
 		return;
 	}
-	advance(p);
-	s->kind = STATEMENT_ALTER;
 	struct alteration *a = add_alteration(p, &altering, ALTER_COMMENT);
 
+	s->kind = STATEMENT_ALTER;
 	a->column = column;
 	a->comment = parse_string(p);
 }

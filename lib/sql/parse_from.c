@@ -103,7 +103,7 @@ accept_join_condition(struct parser *p, struct from *from)
 	    (at_phrase(p, "on duplicate key") || at_phrase(p, "on conflict (|do|on")))
 		return false;
 	if (take(p, KW_ON)) {
-		expr_append(&from->on, parse_expr(p));
+		expr_append(&from->on, parse_predicate(p));
 		return true;
 	}
 	if (!at(p, KW_USING) || (peek(p, 1) != '(' && p->dialect != SQL_CLICKHOUSE))

@@ -104,7 +104,7 @@ parse_operator(struct parser *p, struct sql_query *q)
 	}
 	q = opened(p, q);
 	if (take(p, KW_WHERE)) {
-		expr_append(&q->select->filters, parse_expr(p));
+		expr_append(&q->select->filters, parse_predicate(p));
 	} else if (!accept_projection(p, q->select) && !accept_phrase(p, "tablesample %p")) {
 		q->select->from = parse_from_rest(p, q->select->from);
 		q = parse_branches(p, q);

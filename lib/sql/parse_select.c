@@ -1,4 +1,6 @@
 /* One SELECT, from its list to its HAVING. */
+#include <ctype.h>
+
 #include "sql/parser.h"
 
 /* DuckDB's name ":" expr */
@@ -265,37 +267,47 @@ accept_fragment(struct parser *p)
 	return true;
 }
 
-/* A variable that stands for a whole test may name any column. */
 static const struct expr *
 find_variable_test(const struct expr *x)
 {
 	const struct expr *found = x->kind == EXPR_VARIABLE ? x : NULL;
 
-	if (x->kind == EXPR_OPERATOR && (x->op == KW_AND || x->op == KW_OR))
+	if (x->kind == EXPR_OPERATOR && (x->op == KW_AND || x->op == KW_OR || x->op == KW_NOT))
 		for (const struct expr *test = x->args; test && !found; test = test->next)
 			found = find_variable_test(test);
 	return found;
 }
 
-static void
-note_variable_test(struct parser *p, const struct token *from, const struct expr *condition)
+/* PostgreSQL's $1 and ClickHouse's {name:Type} can only be values. */
+static bool
+is_parameter(const char *variable)
 {
-	const struct expr *variable = find_variable_test(condition);
+	return variable[0] == '$' ? isdigit((unsigned char)variable[1]) != 0
+				  : variable[1] != '{' && strchr(variable, ':');
+}
 
-	for (; variable && from < p->token; from++)
-		if (from->kind == T_VARIABLE && from->start == variable->start)
-			p->fragment = from;
+/* A variable that stands for a whole test may name any column. */
+struct expr *
+parse_predicate(struct parser *p)
+{
+	const struct token *token = p->token;
+	struct expr *predicate = parse_expr(p);
+	const struct expr *variable = find_variable_test(predicate);
+
+	for (; variable && token < p->token && token->start < variable->end; token++)
+		if (token->kind == T_VARIABLE && token->start >= variable->start &&
+		    !is_parameter(token->word->text))
+			p->fragment = token;
+	return predicate;
 }
 
 /* A condition, which a variable may lengthen: WHERE a = 1 ${more} AND b = 2 */
 static struct expr *
 parse_condition(struct parser *p)
 {
-	const struct token *start = p->token;
-	struct expr *first = parse_expr(p);
+	struct expr *first = parse_predicate(p);
 	struct expr **tail = &first->next;
 
-	note_variable_test(p, start, first);
 	while (accept_fragment(p)) {
 		if (take(p, KW_AND) || take(p, KW_OR))
 			tail = expr_append(tail, parse_expr(p));

@@ -192,7 +192,7 @@ static void
 parse_row_choice(struct parser *p, struct statement *s)
 {
 	if (!accept_phrase(p, "where current of %n") && take(p, KW_WHERE))
-		s->where = parse_expr(p);
+		s->where = parse_predicate(p);
 	if (take_pair(p, KW_ORDER, KW_BY))
 		expr_append(&s->where, parse_sort_list(p));
 	accept_phrase(p, "limit %v");
@@ -308,7 +308,7 @@ parse_merge(struct parser *p, struct statement *s)
 	expect(p, KW_USING);
 	s->from->next = parse_from_item(p);
 	expect(p, KW_ON);
-	s->where = parse_expr(p);
+	s->where = parse_predicate(p);
 	do {
 		*tail = parse_merge_action(p);
 		tail = &(*tail)->next;

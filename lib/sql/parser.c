@@ -419,6 +419,8 @@ parse_column_name(struct parser *p, struct table_name *table)
 		table->end = parser_offset(p);
 		advance(p);
 	}
+	if (table->table)
+		split_quoted_name(p, table);
 	return parse_label(p);
 }
 

@@ -124,6 +124,7 @@ struct sql_query *query_of_table(struct parser *p, struct table_name table) RETU
 void parse_into(struct parser *p);
 void parse_window_clause(struct parser *p, struct select *select);
 /* Takes an unbound variable that stands for a clause or a statement. */
+struct expr *parse_predicate(struct parser *p) RETURNS_NODE;
 bool accept_fragment(struct parser *p);
 bool accept_row_format(struct parser *p);
 /* ClickHouse's SETTINGS name = value, ... */

@@ -75,7 +75,7 @@ find_column(const column_list *columns, const char *name)
 	return i;
 }
 
-/* The list holds no partition keys. A change that the CREATE shows already changes nothing. */
+/* A change that the CREATE shows already changes nothing. */
 static void
 alter(column_list *columns, const struct sql_change *change)
 {
@@ -119,13 +119,20 @@ keep_schema(struct tables *t, const struct sql_schema *schema, const struct alte
 {
 	size_t first_key = schema->count - schema->key_count;
 	column_list columns = {0};
+	column_list keys = {0};
 
 	for (size_t i = 0; i < first_key; i++)
 		VEC_PUSH(&columns, schema->columns[i]);
-	for (; alterations; alterations = alterations->next)
-		alter(&columns, &alterations->change);
 	for (size_t i = first_key; i < schema->count; i++)
-		VEC_PUSH(&columns, schema->columns[i]);
+		VEC_PUSH(&keys, schema->columns[i]);
+	for (; alterations; alterations = alterations->next) {
+		alter(&columns, &alterations->change);
+		if (alterations->change.kind == SQL_COMMENT)
+			alter(&keys, &alterations->change);
+	}
+	VEC_EACH(key, &keys)
+		VEC_PUSH(&columns, *key);
+	VEC_FREE(&keys);
 	struct sql_column *kept = arena_alloc(&t->arena, columns.count * sizeof *kept);
 
 	for (size_t i = 0; i < columns.count; i++)
