@@ -113,7 +113,7 @@ strays_report(struct plan *p)
 	if (p->counts.added + p->counts.changed == 0 ||
 	    p->unit->end_fact - p->unit->first_fact > LARGEST_UNIT)
 		return;
-	if (list_columns(&s, &ignored) == 0)
+	if (list_columns(&s, &ignored) == 0 && s.parts.items)
 		check_tables(&s, &ignored);
 	if (s.strays > MOST_NAMED)
 		notice("and so do those about %zu more, which meta-check store lists",

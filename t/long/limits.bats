@@ -223,6 +223,6 @@ edges() {
 }
 
 @test "the search for paths, in a tangle that leads only back" {
-	printf '%s\n' 'c hub' 'hub end' 'hub t1' t{1..30}' 't{1..30} t{1..30}' hub' | edges
+	printf '%s\n' 'c hub' 'hub end' 'hub t1' t{1..30}\ t{1..30} t{1..30}\ hub | edges
 	capped 69 "20000000 steps" meta-lineage path a.b.c a.b.end --limit 5
 }

@@ -7,7 +7,7 @@ DAYS=40
 
 # backfill STATE: jobs, and their runs by day. The first run comes again at the end, in that state.
 backfill() {
-	awk -v jobs=$JOBS -v days=$DAYS -v last="$1" 'function run(job, day, state) {
+	awk -v jobs="$JOBS" -v days="$DAYS" -v last="$1" 'function run(job, day, state) {
 		printf "{\"kind\":\"aspect\",\"urn\":\"run:cron.j%d.%d\",\"aspect\":\"run\",\"value\":" \
 		    "{\"state\":\"%s\",\"started\":\"2020-01-01T00:%02d:00Z\"}}\n", job, day, state, day
 	} BEGIN {
