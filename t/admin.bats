@@ -328,3 +328,9 @@ check_trouble_lasts() {
 @test "a load of another kind hides neither a failure nor held deletions" {
 	on_both check_trouble_lasts
 }
+
+@test "the log of a misspelt source says that it is empty" {
+	meta-load <<<'{"kind":"aspect","urn":"a.b.c","aspect":"stats","value":{}}'
+	run -0 meta-admin log hvie
+	has "$output" 'no load of "hvie"'
+}

@@ -131,6 +131,9 @@ run_log(const char *name, char **argv)
 	    store_open(&store, &settings, STORE_READ, &e) == 0 &&
 	    store_need_whole(&store, "read the log", &e) == 0)
 		result = log_read(&store, source[0], limit ? limit : INT32_MAX, &loads, &e);
+	if (result == 0 && source[0] && loads.count == 0)
+		notice("the log has no load of \"%s\": meta-admin status lists the sources",
+		    source[0]);
 	if (result == 0 && format == AS_TABLE)
 		render_log(&out, &loads);
 	else if (result == 0)
