@@ -173,6 +173,14 @@ find_bare_login(const char *text, size_t len, size_t colon)
 	return find_password(text, len, colon + 1, true);
 }
 
+/* Chinese prose puts no space after a value, only a mark such as ， or 。 */
+static bool
+is_wide_mark(const char *text, size_t len, size_t at)
+{
+	return at + 1 < len &&
+	    (ends_with(text, at + 2, "\xe3\x80") || ends_with(text, at + 2, "\xef\xbc"));
+}
+
 static struct span
 find_value(const char *text, size_t len, size_t at)
 {
@@ -182,7 +190,8 @@ find_value(const char *text, size_t len, size_t at)
 	const char closer[] = {quoted && text[at] != '{' ? text[at] : '}', '\0'};
 	struct span value = {at + quoted, at + quoted};
 
-	while (value.end < len && !is_one_of(text[value.end], quoted ? closer : "&; \t\n\""))
+	while (value.end < len && !is_one_of(text[value.end], quoted ? closer : "&; \t\n\"") &&
+	    (quoted || !is_wide_mark(text, len, value.end)))
 		value.end += text[value.end] == '\\' && value.end + 1 < len ? 2 : 1;
 	return value;
 }
@@ -285,21 +294,14 @@ find_url_end(const char *text, size_t len, size_t at)
 	return at;
 }
 
-/* Chinese prose puts no space after a URL, only a mark such as ， or 。 */
-static bool
-is_wide_mark(const char *text)
-{
-	return text_starts(text, "\xe3\x80") || text_starts(text, "\xef\xbc");
-}
-
 static struct span
 find_option_value(const char *text, size_t len, size_t at)
 {
 	const char *brace = at < len && text[at] == '{' ? memchr(text + at, '}', len - at) : NULL;
 	struct span value = {at, brace ? (size_t)(brace - text) : at};
 
-	while (
-	    value.end < len && !is_one_of(text[value.end], "&;") && !is_wide_mark(text + value.end))
+	while (value.end < len && !is_one_of(text[value.end], "&;") &&
+	    !is_wide_mark(text, len, value.end))
 		value.end++;
 	return value;
 }
@@ -312,7 +314,7 @@ find_login_in_prose(const char *text, size_t len, size_t colon)
 	bool is_web = ends_with(text, colon, "http") || ends_with(text, colon, "https");
 
 	for (size_t at = colon + strlen("://"); at < login.end; at++)
-		if (is_wide_mark(text + at) || (is_web && is_one_of(text[at], "/?#")))
+		if (is_wide_mark(text, len, at) || (is_web && is_one_of(text[at], "/?#")))
 			return (struct span){0};
 	return login;
 }

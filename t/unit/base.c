@@ -135,6 +135,8 @@ secrets_are_masked_and_nothing_else(void)
 	    {"mysql://etl:a\"b@db1:3306", "mysql://etl:***@db1:3306"},
 	    {"mysql://etl:12/b@db1:3306/hive", "mysql://etl:***@db1:3306/hive"},
 	    {"mysql://etl:2024#a?b=c@db1", "mysql://etl:***@db1"},
+	    {"来自 h/d?password=a，每日一次 pwd='甲，乙'",
+		"来自 h/d?password=***，每日一次 pwd='***'"},
 	    {"mysql://etl:1234@db1", "mysql://etl:***@db1"},
 	    {"no \"mysql:/etl:pw@db1/hive\"", "no \"mysql:/etl:***@db1/hive\""},
 	    {"mysql//etl:p:w@db1/hive", "mysql//etl:***@db1/hive"},
